@@ -146,12 +146,13 @@ class ConstrainedMDS(MatrixMDS):
         return coordinate_frame(self.coefficients_ * allowed.spreads[:, None], allowed.columns)
 
     def refit_many(
-        self, condensed: Floats, n_init: int = 5, seed: int = 0
+        self, condensed: Floats, n_init: int = 5, seed: int = 0, **search: Any
     ) -> tuple[Floats, Floats]:
         rng, pairs = np.random.default_rng(seed), _core.Pairs.triangle(len(self.names_))
         weights = getattr(self._data, "weights", None)
         problem = StressProblem(pairs, condensed, weights, self._scaling(), self.n_jobs)
-        plan = self._plan(pairs.count, rng, n_starts=n_init, init="given", tolerance=1e-5)
+        search = {"n_starts": n_init, "init": "given", "tolerance": 1e-5} | search
+        plan = self._plan(pairs.count, rng, **search)
         fits = problem.solve_each(self._allowed.model(), [self._parameters], plan)
         maps = [self._map(fit, size) for fit, size in zip(fits, problem.sizes, strict=True)]
         return np.array(maps), np.array([fit.loss for fit in fits])

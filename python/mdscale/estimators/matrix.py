@@ -106,13 +106,13 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
         return fit_pairs(self._data, self.embedding_, *options)
 
     def refit_many(
-        self, condensed: NDArray[np.float64], n_init: int = 5, seed: int = 0
+        self, condensed: NDArray[np.float64], n_init: int = 5, seed: int = 0, **search: Any
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Fit many matrices of the same objects side by side, as this model was fitted.
 
         Each row of ``condensed`` is one matrix; NaN is missing. The first of its ``n_init`` starts
-        is the fitted map. Returns the maps, scaled like ``embedding_`` but not turned or aligned,
-        and their stresses.
+        is the fitted map, unless ``search`` changes the solver's ``Plan``. Returns the maps, scaled
+        like ``embedding_`` but not turned or aligned, and their stresses.
         """
         check_is_fitted(self, "embedding_")
         n, n_axes = self.embedding_.shape
@@ -121,7 +121,7 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
         weights = weighted(condensed, weights, self.weighting)
         pairs = _core.Pairs.triangle(n)
         problem = StressProblem(pairs, condensed, weights, self._scaling(), self.n_jobs)
-        search = {"n_starts": n_init, "init": "given", "tolerance": _REFIT_TOLERANCE}
+        search = {"n_starts": n_init, "init": "given", "tolerance": _REFIT_TOLERANCE} | search
         start = as_axes(ready_start(self.embedding_, rng))
         plan = self._plan(pairs.count, rng, **search)
         solutions = problem.solve_each(_core.Model.free(n, n_axes), [start], plan)
