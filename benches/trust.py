@@ -1,6 +1,6 @@
 """Simulations of the bootstrap's coverage and of the permutation tests' levels.
 
-Name ``coverage``, ``bfi``, ``groups`` or ``structure`` to run one part.
+Name ``coverage``, ``family``, ``bfi``, ``groups`` or ``structure`` to run one part.
 """
 
 import sys
@@ -10,7 +10,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.base import clone
 
@@ -34,8 +36,8 @@ def with_gaps(rng: np.random.Generator, answers: Floats) -> Floats:
 
 def ratings(rng: np.random.Generator, places: Floats, size: int, weights: Any) -> mds.Ratings:
     """Each respondent sees every object a little out of place, and rates pairs from 1 to 9."""
-    seen = places + rng.normal(0, 0.3, (size, *places.shape))
-    first, second = np.triu_indices(len(places), 1)
+    seen = places + rng.normal(0, 0.3, (size, *places.shape[-2:]))
+    first, second = np.triu_indices(seen.shape[1], 1)
     distances = np.linalg.norm(seen[:, first] - seen[:, second], axis=2)
     answers = np.clip(np.round(1 + 2 * distances + rng.normal(size=distances.shape)), 1, 9)
     return mds.Ratings(with_gaps(rng, answers), case_weights=weights)
@@ -57,22 +59,54 @@ def ticks(rng: np.random.Generator, places: Floats, size: int, weights: Any) -> 
     return mds.BrandGrid(np.where(asked, ticked, np.nan), case_weights=weights)
 
 
+def stretched(rng: np.random.Generator, places: Floats, size: int, weights: Any) -> mds.Ratings:
+    """Ratings from respondents who each stretch the two axes in their own way."""
+    return ratings(rng, places * rng.lognormal(0, 0.3, (size, 1, 2)), size, weights)
+
+
+def liking(rng: np.random.Generator, places: Floats, size: int, weights: Any) -> Floats:
+    """Objects are rated from 1 to 9, the higher the nearer to a respondent's ideal point."""
+    distances = cdist(rng.normal(size=(size, 2)), places)
+    answers = np.clip(np.round(9 - 2 * distances + rng.normal(size=distances.shape)), 1, 9)
+    return with_gaps(rng, answers)
+
+
+def waves(rng: np.random.Generator, places: Floats, size: int, weights: Any) -> list[mds.Ratings]:
+    """Three samples of ratings, between which a third of the objects move."""
+    step = 0.3 * np.roll(places, 1, axis=0) * (np.arange(len(places)) % 3 == 0)[:, None]
+    sizes = enumerate([size, size + 10, size + 20])
+    return [ratings(rng, places + t * step, n, rng.lognormal(0, 0.5, n)) for t, n in sizes]
+
+
+def views(rng: np.random.Generator, places: Floats, size: int, weights: Any) -> list[Any]:
+    """The same respondents' ratings and ticks, and an exact table of attributes."""
+    return [ratings(rng, places, size, weights), ticks(rng, places, size, weights), places**3]
+
+
+def points_of(model: Any) -> Floats:
+    """The points that a model's bootstrap gives ellipses."""
+    if isinstance(model, mds.DynamicMDS):
+        return np.vstack(model.embeddings_)
+    return model.column_embedding_ if isinstance(model, mds.Unfolding) else model.embedding_
+
+
 def covered(spread: Bootstrap, population: Floats) -> NDArray[np.bool_]:
     """Whether each 95% ellipse holds its object's place on the aligned population map."""
-    shapes = spread.ellipses()
-    offsets = (mds.procrustes(spread.embedding, population).aligned - spread.embedding) @ [1, 1j]
+    shapes = pd.concat([each.ellipses() for each in spread.waves.values() or [spread]])
+    centres = shapes[["x", "y"]].to_numpy()
+    offsets = (mds.procrustes(centres, population).aligned - centres) @ [1, 1j]
     turned = offsets * np.exp(-1j * np.radians(shapes["angle"].to_numpy()))
     return np.hypot(turned.real / shapes["width"], turned.imag / shapes["height"]).to_numpy() < 0.5
 
 
 def coverage_row(
-    estimator: Any, samples: Iterator[tuple[Any, Floats]], **options: Any
+    estimator: Any, samples: Iterator[tuple[Any, Floats]], n_resamples: int = 200, **options: Any
 ) -> tuple[str, ...]:
     results = []
     for data, population in samples:
-        spread = bootstrap(estimator, data, 200, **options)
+        spread = bootstrap(estimator, data, n_resamples, **options)
         results.append([covered(spread, population), spread.unstable])
-    inside, unstable = np.swapaxes(results, 0, 1)
+    inside, unstable = map(np.array, zip(*results, strict=True))
     error = inside.mean(axis=1).std(ddof=1) / np.sqrt(len(inside))
     return (
         f"{inside.mean():.1%} ± {error:.1%}",
@@ -81,12 +115,14 @@ def coverage_row(
     )
 
 
-def planted(estimator: Any, draw: Draw, size: int, spread: float) -> Iterator[tuple[Any, Floats]]:
-    """Five samples from each of twenty populations, with log-normal weights of this spread."""
+def planted(
+    estimator: Any, draw: Draw, size: int, spread: float, each: int = 5, everyone: int = POPULATION
+) -> Iterator[tuple[Any, Floats]]:
+    """Some samples from each of twenty populations, with log-normal weights of this spread."""
     for rng in np.random.default_rng(0).spawn(20):
         places = rng.uniform(-1.7, 1.7, (N_OBJECTS, 2))
-        population = clone(estimator).fit(draw(rng, places, POPULATION, None)).embedding_
-        for _ in range(5):
+        population = points_of(clone(estimator).fit(draw(rng, places, everyone, None)))
+        for _ in range(each):
             yield draw(rng, places, size, rng.lognormal(0, spread, size)), population
 
 
@@ -106,6 +142,26 @@ def coverage() -> None:
     )
     header = ["Data", "Estimator", "Respondents", "Weighted", "Coverage", "Unstable", "Warned"]
     print_table(header, rows)
+
+
+def family_coverage() -> None:
+    """These refits take longer, so there are 40 samples, of 100 resamples each."""
+    cases = [
+        (mds.INDSCAL(level="interval", n_init=1), stretched, 50, 3_000),
+        (mds.Unfolding(values="similarity"), liking, 150, 6_000),
+        (mds.DynamicMDS(), waves, 50, POPULATION),
+        (mds.MultiViewMDS(level="ordinal"), views, 100, POPULATION),
+    ]
+    rows = (
+        (
+            draw.__name__,
+            model,
+            size,
+            *coverage_row(model, planted(model, draw, size, 0.5, 2, n), 100),
+        )
+        for model, draw, size, n in cases
+    )
+    print_table(["Data", "Estimator", "Respondents", "Coverage", "Unstable", "Warned"], rows)
 
 
 def bfi_coverage() -> None:
@@ -188,6 +244,7 @@ def main() -> None:
     warnings.simplefilter("ignore", mds.MDSWarning)
     parts = {
         "coverage": coverage,
+        "family": family_coverage,
         "bfi": bfi_coverage,
         "groups": group_levels,
         "structure": structure_levels,

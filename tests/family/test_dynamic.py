@@ -93,3 +93,12 @@ def test_the_space_time_matrix_weighs_pairs_by_their_distance_in_time():
     assert np.unique(both.weights).tolist() == [0.125, 0.25, 0.5, 1.0]
     planted = np.c_[np.vstack([truth, truth[1:], truth]), np.repeat([0, 1, 3], [8, 7, 8])]
     np.testing.assert_allclose(both.condensed, pdist(planted))
+
+
+def test_a_new_object_is_placed_in_the_map_of_its_wave():
+    spring = points(16)
+    autumn = spring + 0.4 * points(16, seed=1)
+    model = mds.DynamicMDS(smoothness=0).fit({"spring": spring[:12], "autumn": autumn[:12]})
+    placed = model.transform({"autumn": autumn})
+    np.testing.assert_array_equal(placed[:12], model.embeddings_[1])
+    assert gap(autumn, placed) < 1e-8

@@ -5,9 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy.spatial.distance import cdist
 
 import mdscale as mds
-from family_data import flows, named, points
+from family_data import flows, gap, named, points
 from mdscale.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -78,8 +79,41 @@ def test_drift_reads_both_directions_of_a_matrix_or_a_pair_list(files):
         (["matrix.csv", "--method=drift"], "--values"),
         (["matrix.csv", "--smoothness=1"], "is for --method dynamic"),
         (["matrix.csv", "--method=multiview", "--also=table.csv", "-o", "table.csv"], "table.csv"),
-        ([*RATINGS, "--method=multiview", "--by=segment", "--bootstrap=5"], "--bootstrap"),
+        ([*RATINGS, "--method=dynamic", "--bootstrap=5"], "respondents of each wave"),
+        ([*RATINGS, "--method=dynamic", "--by=segment", "--segment=segment"], "several samples"),
     ],
 )
 def test_a_request_that_cannot_be_met_says_why(files, arguments, message):
     assert message in run("map", *arguments, code=2)
+
+
+def test_waves_are_resampled_and_drawn_with_their_ellipses(files):
+    options = "--layout=grid", "--method=dynamic", "--by=wave", "--bootstrap=5", "--plot=waves.png"
+    found = run("map", EXAMPLES / "brand_tracker.csv", *options, "--report=waves.html")
+    assert list(found["wave_standard_errors"]) == ["Spring", "Autumn"]
+    assert min(found["wave_standard_errors"]["Autumn"]["Zestino"]) > 0
+    assert "Error in wave Autumn" in Path("waves.html").read_text("utf-8")
+
+
+def test_new_objects_come_in_a_file_for_each_view(files):
+    run("map", "matrix.csv", "--method=multiview", "--also=table.csv", "--save=model.mds")
+    fitted, new = mds.load("model.mds"), pd.DataFrame(points(3, seed=1), ["x", "y", "z"])
+    new.set_axis(["sugar", "price"], axis=1)[::-1].to_csv("new_table.csv")
+    pd.DataFrame(cdist(new, points()), new.index, list(fitted.names_)).to_csv("new_matrix.csv")
+    both = "new_matrix.csv", "--also=new_table.csv"
+    for given in [*both, "--values=dissimilarity"], ["new_table.csv", "--source=table"]:
+        found = run("place", "model.mds", *given)
+        placed = pd.DataFrame(found["coordinates"], found["names"]).sort_index()
+        assert gap(np.vstack([points(), new]), np.vstack([fitted.embedding_, placed])) < 1e-8
+    assert "--source" in run("place", "model.mds", "new_table.csv", code=2)
+    assert "--values" in run("place", "model.mds", *both, code=2)
+    assert "Cannot find 'x'" in run("place", "model.mds", "new_table.csv", "--source=x", code=2)
+
+
+def test_mean_ratings_place_an_object_among_several_sources(files):
+    found = run("map", *RATINGS, "--method=indscal", "--save=model.mds")
+    mds.read_ratings(RATINGS[0], values="dissimilarity").dissimilarities().to_pandas().to_csv(
+        "m.csv"
+    )
+    placed = run("place", "model.mds", "m.csv", "--values=dissimilarity")
+    assert placed["coordinates"] == found["coordinates"]

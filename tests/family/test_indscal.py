@@ -109,3 +109,17 @@ def test_a_new_object_is_placed_by_its_mean_ratings():
     placed = part.transform(squares.mean(axis=0)[:, :13])
     np.testing.assert_array_equal(placed[:13], part.embedding_)
     assert gap(whole.embedding_, placed) < 1e-3
+
+
+@pytest.mark.parametrize("model", ["indscal", "idioscal"])
+def test_a_new_object_is_placed_through_the_weights_of_those_who_rated_it(model):
+    truth, weights, _ = stretched()
+    squares = np.linalg.norm((truth[:, None] - truth) * weights[:, None, None], axis=-1)
+    whole, part = (mds.INDSCAL(model=model).fit(squares[:, :n, :n]) for n in (14, 11))
+    for given in list(squares[:, :, :11]), {"2": squares[1, :, :11]}:
+        placed = part.transform(given)
+        np.testing.assert_array_equal(placed[:11], part.embedding_)
+        stretch = np.linalg.lstsq(np.c_[part.embedding_, np.ones(11)], whole.embedding_[:11])[0]
+        np.testing.assert_allclose(
+            np.c_[placed, np.ones(14)] @ stretch, whole.embedding_, atol=1e-3
+        )

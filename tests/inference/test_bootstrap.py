@@ -8,6 +8,7 @@ import mdscale as mds
 from inference.planted import PLACES, questionnaire, rated_grid, ratings, ticked_grid
 from mdscale.inference import bootstrap, clouds
 from mdscale.inference.refits import Refitter
+from mdscale.inference.samples import Sample
 
 CASES = [
     (mds.ClassicalMDS(), ratings),
@@ -28,7 +29,7 @@ def test_a_replicate_is_the_fit_of_its_resample(estimator, draw):
     data = draw(100, case_weights=rng.uniform(0.5, 2, 100))
     rows = rng.integers(100, size=100)
     refitter = Refitter(clone(estimator).fit(data), {}, rng, n_init=4)
-    replicate = refitter.samples(data, np.bincount(rows, minlength=100)[None])[0]
+    replicate = Sample(refitter, data).maps(np.bincount(rows, minlength=100)[None])[0]
     expected = clone(estimator).fit(data.subset(rows)).embedding_
     assert mds.procrustes(expected, replicate, scale=False).disparity < 1e-3
 

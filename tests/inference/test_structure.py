@@ -18,6 +18,7 @@ FEATURES = PLACES @ np.random.default_rng(1).normal(size=(2, 6))
         (mds.MetricMDS(metric="precomputed"), squareform(pdist(PLACES))),
         (mds.MetricMDS(), FEATURES),
         (mds.ConstrainedMDS(constraint="sphere"), ratings()),
+        (mds.DriftMDS(values="similarity"), 9 - squareform(pdist(PLACES)) + np.tri(14)),
         (mds.ClassicalMDS(), questionnaire()),
         (mds.PCA(), questionnaire()),
         (mds.CorrespondenceAnalysis(), ticked_grid()),
@@ -54,16 +55,25 @@ def test_a_perfect_fit_that_any_data_would_reach_is_no_evidence():
     assert result.p_value > 0.5
 
 
-@pytest.mark.parametrize(
-    ("estimator", "data"),
-    [
-        (mds.DriftMDS(values="similarity"), 9 - squareform(pdist(PLACES)) + np.tri(14)),
-        (mds.MultiViewMDS(), [PLACES, FEATURES]),
-    ],
-)
-def test_data_that_is_neither_one_matrix_nor_one_table_is_refused(estimator, data):
+def test_data_that_is_neither_one_matrix_nor_one_table_is_refused():
     with pytest.raises(mds.InputError, match="Test each matrix"):
-        permutation_test(estimator, data)
+        permutation_test(mds.MultiViewMDS(), [PLACES, FEATURES])
+
+
+def test_a_jackknife_in_one_batch_equals_separate_fits():
+    data = ratings(case_weights=np.arange(60)).dissimilarities()
+    batch, apart = (jackknife(mds.MetricMDS(n_init=n_init), data) for n_init in ("auto", 9))
+    assert_allclose(batch.replicates, apart.replicates, atol=0.005)
+    assert batch.dispersion == pytest.approx(apart.dispersion, rel=0.1)
+
+
+def test_a_jackknife_keeps_a_constraint_and_names_an_object_that_links_the_rest():
+    model = mds.ConstrainedMDS(n_init=1).fit(ratings(), design=PLACES)
+    assert jackknife(model, ratings()).stability > 0.999
+    square = squareform(pdist(PLACES))
+    square[0, 2:] = square[2:, 0] = np.nan
+    with pytest.raises(mds.InputError, match="Without '2': '1'"):
+        jackknife(mds.MetricMDS(metric="precomputed"), square)
 
 
 def test_an_exact_map_depends_on_no_one_object():

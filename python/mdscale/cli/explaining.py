@@ -97,10 +97,10 @@ explaining_options = option_group("extras", Extras, _OPTIONS)
 
 def prepare(extras: Extras, reading: "Reading", estimator: Any) -> Objects:
     """Read and check all that the extras need, so that no mistake waits until after the fit."""
-    if extras.segment or (extras.bootstrap and not hasattr(estimator, "object_table")):
-        from mdscale.inference.refits import require_respondents
+    if extras.segment or extras.bootstrap:
+        from mdscale.inference.samples import sample_kind
 
-        require_respondents(reading.data, "--bootstrap" if extras.bootstrap else "--segment")
+        sample_kind(estimator, reading.data, "--bootstrap" if extras.bootstrap else "--segment")
     wanted = extras.object_columns()
     if extras.attributes:
         about = read_about_objects(extras.attributes)
@@ -162,9 +162,9 @@ def publish(model: Any, reading: "Reading", explanation: Explanation, extras: Ex
 
 def _picture(model: Any, title: str, shown: dict[str, Any]) -> Any:
     """The map with whatever was asked for on it, or else the picture that is the model's own."""
-    if all(extra is None for extra in shown.values()):
-        if hasattr(model, "embeddings_"):
-            return mdscale.plot.trajectories(model, title=title)
-        if hasattr(model, "drift_"):
-            return mdscale.plot.drift(model, title=title)
+    asked = {name for name, extra in shown.items() if extra is not None}
+    if hasattr(model, "embeddings_") and asked <= {"bootstrap"}:
+        return mdscale.plot.trajectories(model, bootstrap=shown["bootstrap"], title=title)
+    if hasattr(model, "drift_") and not asked:
+        return mdscale.plot.drift(model, title=title)
     return mdscale.plot.map(model, title=title, **shown)

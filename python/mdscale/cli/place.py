@@ -14,6 +14,8 @@ from mdscale.io.options import ReadOptions
 @click.command("place")
 @click.argument("model_file", metavar="MODEL", type=PATH)
 @click.argument("file", type=PATH)
+@click.option("--also", type=PATH, multiple=True, help="The same objects in another view or wave.")
+@click.option("--source", metavar="NAME", multiple=True, help="The view or wave of each file.")
 @click.option("-o", "--output", type=PATH, help="Coordinates: .csv, .tsv, .xlsx, .parquet, .json.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 @click.option("--scheduler", metavar="ADDRESS", help="Share the work out on this Dask cluster.")
@@ -21,6 +23,8 @@ from mdscale.io.options import ReadOptions
 def command(
     model_file: Path,
     file: Path,
+    also: tuple[Path, ...],
+    source: tuple[str, ...],
     output: Path | None,
     as_json: bool,
     scheduler: str | None,
@@ -30,26 +34,34 @@ def command(
 
     FILE has a row for each new object, with the features that were mapped or with a column for
     each mapped object. With -o, a large CSV or Parquet file is read a piece at a time.
+
+    A map of several views or waves takes a file for each, or for those that --source names. For
+    INDSCAL and for waves of dissimilarities, FILE alone holds the means over them.
     """
     from mdscale.cli.printing import with_coordinates
     from mdscale.io import streaming
     from mdscale.io.archive import load
-    from mdscale.io.new_objects import place_file
+    from mdscale.io.new_objects import place_file, place_sources
     from mdscale.io.writing import check_table_path, json_fields, write_table
     from mdscale.summary import Summary
 
-    check_outputs([model_file, file], [output])
+    check_outputs([model_file, file, *also], [output])
     if output:
         check_table_path(output)
     if scheduler and (as_json or not output):
         raise InputError("--scheduler writes its result to a file. Give -o, and leave out --json.")
+    if scheduler and (also or source):
+        raise InputError("--scheduler shares out one file. Leave out --also and --source.")
     model, file = load(model_file), file.expanduser()
     streams = output and not as_json and output.suffix.lower() in streaming.OUTPUTS
-    if output and (scheduler or (streams and streaming.is_large(file))):
+    if output and (scheduler or (streams and not (also or source) and streaming.is_large(file))):
         count = streaming.place_stream(model, file, output, options, scheduler)
         click.echo(f"Placed {count:,} objects, and wrote them to {output}.")
         return
-    placed = place_file(model, file, options)
+    if also or source:
+        placed = place_sources(model, [file, *also], source, options)
+    else:
+        placed = place_file(model, file, options)
     notes = tuple(placed.attrs.pop("notes"))
     if output:
         write_table(placed, output)

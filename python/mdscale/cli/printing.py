@@ -43,6 +43,9 @@ def map_text(model: Any, explanation: Explanation) -> str:
     if (spread := explanation.bootstrap) is not None:
         heading = f"Standard errors, from {spread.n_resamples:,} resamples"
         tables[heading] = _standard_errors(spread).head(_MOST_ROWS)
+        for wave, own in spread.waves.items():
+            tables[f"Standard errors in wave {wave}"] = _standard_errors(own).head(_MOST_ROWS)
+        summary = replace(summary, notes=(*summary.notes, *spread.notes))
     parts = [with_coordinates(replace(summary, tables=tables), model.to_pandas())]
     if explanation.comparison is not None:
         parts.append(replace(explanation.comparison.summary(), findings=()))
@@ -65,6 +68,9 @@ def map_fields(model: Any, reading: Reading, explanation: Explanation) -> dict[s
         fields["attributes"] = _records(explanation.properties)
     if explanation.bootstrap is not None:
         fields["standard_errors"] = _standard_errors(explanation.bootstrap).to_numpy().tolist()
+        if waves := explanation.bootstrap.waves:
+            errors = {wave: _standard_errors(own).T.to_dict("list") for wave, own in waves.items()}
+            fields["wave_standard_errors"] = errors
     if (groups := explanation.comparison) is not None:
         maps = {str(name): json_fields(own) for name, own in groups.embeddings.items()}
         shifts = _records(groups.shifts)

@@ -29,15 +29,13 @@ def one_blas_thread() -> Any:
     return _thread_pools().limit(limits=1, user_api="blas")
 
 
-def in_threads(
-    work: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = -1
-) -> Iterator[Result]:
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """``work`` of each item, in order, with each item on one thread."""
     with one_blas_thread():
-        if min(len(items), thread_count(n_jobs)) < 2:
+        if len(items) < 2:
             yield from map(work, items)
         else:
-            with ThreadPoolExecutor(thread_count(n_jobs)) as pool:
+            with ThreadPoolExecutor(thread_count()) as pool:
                 yield from pool.map(work, items)
 
 

@@ -7,14 +7,13 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mdscale import _core
-from mdscale.data.ratings import Ratings
 from mdscale.errors import check_choice
 from mdscale.estimators.base import store_parameters
 from mdscale.estimators.iterative import automatic_tolerance
 from mdscale.estimators.orientation import at_unit_distance, axis_signs, principal_rotation
 from mdscale.estimators.problem import Solution, as_axes, as_points
 from mdscale.estimators.several import SourcesEstimator, best_scales
-from mdscale.estimators.sources import Floats, SourceMatrices, read_sources
+from mdscale.estimators.sources import Floats, SourceMatrices
 from mdscale.estimators.stress import matrix_problem
 from mdscale.estimators.verdicts import stress_in_words
 from mdscale.summary import Finding
@@ -124,16 +123,6 @@ class INDSCAL(SourcesEstimator):
         spread = np.square(self.source_maps() / np.abs(self.embedding_).max()).sum(axis=1)
         shares = spread / spread.sum(axis=1, keepdims=True).clip(min=1e-300)
         return pd.DataFrame(shares, list(self.source_names_), self.to_pandas().columns)
-
-    def is_fit_to(self, ratings: Any) -> bool:
-        """Whether these ``Ratings`` are the ones that were fitted."""
-        if not isinstance(ratings, Ratings):
-            return False
-        given, data = read_sources(ratings, self._kind, None, "none"), self._matrices
-        if given.names != data.names or not np.array_equal(given.shares, data.shares):
-            return False
-        counted = True if data.weights is None else data.weights > 0
-        return np.array_equal(np.where(counted, given.values, np.nan), data.values, equal_nan=True)
 
     def refit_counts(self, counts: Floats) -> Floats:
         """The common map for each row of ``counts``: how often to take each fitted source.

@@ -47,10 +47,22 @@ class SourcesEstimator(IterativeEstimator):
 
         ``X`` is a list of tables, one per source, or a dict of some of them: rows of features, or
         the m × n dissimilarities to that source's objects. Where the sources are matrices on one
-        scale, it may be a single table of their means.
+        scale, it may be a single table of their means. Objects that are described in some waves
+        of a ``DynamicMDS`` are placed in the maps of those waves.
         """
         check_is_fitted(self, "embedding_")
         return place_newcomers(self, self._matrices, X)
+
+    def is_fit_to(self, X: Any) -> bool:
+        """Whether these sources are the ones that were fitted, under any pair weights."""
+        given, data = read_sources(X, self._kind, self.metric, self.scale), self._matrices
+        if (given.names, given.sources) != (data.names, data.sources):
+            return False
+        # View weights take the place of the shares that came with the data.
+        if getattr(self, "view_weights", None) is None and (given.shares != data.shares).any():
+            return False
+        counted = True if data.weights is None else data.weights > 0
+        return np.array_equal(np.where(counted, given.values, np.nan), data.values, equal_nan=True)
 
     def source_maps(self) -> Floats:
         """The map that each source is compared with, as sources × objects × dimensions."""
@@ -80,6 +92,10 @@ class SourcesEstimator(IterativeEstimator):
             self.source_names_,
             sampled,
         )
+
+    def _stretches(self) -> Floats:
+        """For each source, the matrix that takes a step in ``embedding_`` to one in its map."""
+        return np.tile(np.eye(self.n_components), (len(self.source_names_), 1, 1))
 
     def _scaling(self) -> str:
         return scaling_name(self.level, self.ties)

@@ -14,7 +14,7 @@ from mdscale.data.cells import pair_count, pair_positions
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.features import Features
 from mdscale.data.frames import Floats
-from mdscale.data.names import checked_names, numbered, take_names
+from mdscale.data.names import checked_names, locate, numbered, take_names
 from mdscale.data.ratings import Ratings
 from mdscale.data.tables import read_table
 from mdscale.errors import InputError, name_list
@@ -52,6 +52,11 @@ class SourceMatrices:
     findings: tuple[Finding, ...] = ()
     features: tuple[Features | None, ...] = ()
 
+    @property
+    def has_means(self) -> bool:
+        """Whether the sources are matrices on one scale, so that their mean is a matrix too."""
+        return self.kind != "view" and not any(self.features)
+
     def problem(self, scaling: str, n_jobs: int | None, coarse: bool = True) -> StressProblem:
         """The stress problem in which each source has its own transformation."""
         pairs = _core.Pairs.triangle(len(self.names))
@@ -75,6 +80,14 @@ class SourceMatrices:
         own = self.take(np.array([position]))
         return own.pooled(own.values).take(np.flatnonzero(own.presence()))
 
+    def cells(self, names: Sequence[str]) -> Any:
+        """Where the pairs of some objects, in their order, stand in a row of ``values``."""
+        if names == self.names:
+            return slice(None)
+        places = locate(names, self.names, "the objects")
+        first, second = np.triu_indices(len(places), 1)
+        return pair_positions(places[first], places[second], len(self.names))
+
     def named(self, chosen: Any) -> str:
         """Some sources, for a message."""
         listed = take_names(self.sources, np.flatnonzero(chosen))
@@ -82,7 +95,9 @@ class SourceMatrices:
 
     def presence(self) -> NDArray[np.bool_]:
         """For each source and object, whether the object has a pair there."""
-        present = np.zeros((len(self.values), len(self.names)), bool)
+        present = np.full((len(self.values), len(self.names)), not np.isnan(self.values).any())
+        if present.all():
+            return present
         sources, pairs = np.nonzero(~np.isnan(self.values))
         for side in np.triu_indices(len(self.names), 1):
             present[sources, side[pairs]] = True
@@ -115,6 +130,8 @@ def read_sources(
 
     ``metric`` is one for all tables or a list of one each. ``weights`` are for the pairs of all.
     """
+    if isinstance(X, SourceMatrices):
+        return _checked(X)
     if isinstance(X, Ratings):
         shares = X.case_weights / X.case_weights.max()
         notes = tuple(note.replace("; each pair is their mean", "") for note in X.notes)
@@ -125,6 +142,9 @@ def read_sources(
         data = _aligned({label: all_pairs(own) for label, own in read.items()}, kind, same_objects)
         tables = (own if isinstance(own, Features) else None for own in read.values())
         data = replace(data, features=tuple(tables))
+    if not data.shares.all():
+        note = f"Left out, for a weight of 0: {data.named(data.shares == 0)}."
+        data = replace(data.take(np.flatnonzero(data.shares)), notes=(*data.notes, note))
     if weights is not None:
         blank = Dissimilarities(np.ones(data.values.shape[1]), data.names, weights)
         given = np.broadcast_to(np.asarray(blank.weights), data.values.shape)
@@ -134,7 +154,8 @@ def read_sources(
     return _checked(data)
 
 
-def _read_each(X: Any, kind: str, metric: Any, scale: str) -> dict[str, Dissimilarities | Features]:
+def each_source(X: Any, kind: str) -> dict[str, Any]:
+    """The items of a list, dict or stack, by their labels."""
     is_stack = isinstance(X, np.ndarray) and X.ndim == 3
     if not (is_stack or isinstance(X, Mapping | list | tuple)) or not len(X):
         raise InputError(
@@ -143,11 +164,15 @@ def _read_each(X: Any, kind: str, metric: Any, scale: str) -> dict[str, Dissimil
             "or NonMetricMDS."
         )
     labels = checked_names(X, len(X)) if isinstance(X, Mapping) else numbered(len(X))
+    return dict(zip(labels, X.values() if isinstance(X, Mapping) else X, strict=True))
+
+
+def _read_each(X: Any, kind: str, metric: Any, scale: str) -> dict[str, Dissimilarities | Features]:
+    items, matrices = each_source(X, kind), {}
     metrics = list(metric) if isinstance(metric, list | tuple) else [metric] * len(X)
     if len(metrics) != len(X):
         raise InputError(f"metric has {len(metrics)} entries for {len(X)} {kind}s. Give one each.")
-    items, matrices = X.values() if isinstance(X, Mapping) else X, {}
-    for label, item, own in zip(labels, items, metrics, strict=True):
+    for (label, item), own in zip(items.items(), metrics, strict=True):
         try:
             matrices[label] = _read_one(item, own, scale)
         except InputError as error:
@@ -166,27 +191,23 @@ def _read_one(item: Any, metric: Any, scale: str) -> Dissimilarities | Features:
 
 def _aligned(matrices: dict[str, Dissimilarities], kind: str, same: bool) -> SourceMatrices:
     _require_agreement(matrices, kind, same)
-    found = dict.fromkeys(name for matrix in matrices.values() for name in matrix.names)
-    position, n = {name: at for at, name in enumerate(found)}, len(found)
-    require_room(len(matrices) * pair_count(n), extra_bytes=40)
-    values = np.full((len(matrices), pair_count(n)), np.nan)
+    names = tuple(dict.fromkeys(name for matrix in matrices.values() for name in matrix.names))
+    require_room(len(matrices) * pair_count(len(names)), extra_bytes=40)
+    values = np.full((len(matrices), pair_count(len(names))), np.nan)
     weighted = any(matrix.weights is not None for matrix in matrices.values())
-    weights, names = np.ones_like(values) if weighted else None, tuple(found)
-    for source, matrix in enumerate(matrices.values()):
-        cells: Any = slice(None)
-        if matrix.names != names:
-            places = np.array([position[name] for name in matrix.names])
-            first, second = np.triu_indices(len(places), 1)
-            cells = pair_positions(places[first], places[second], n)
-        values[source, cells] = matrix.condensed
-        if weights is not None and matrix.weights is not None:
-            weights[source, cells] = matrix.weights / (matrix.weights.max() or 1.0)
+    weights = np.ones_like(values) if weighted else None
     notes = _by_source({label: matrix.notes for label, matrix in matrices.items()}, kind)
     doubts = _by_source({label: matrix.findings for label, matrix in matrices.items()}, kind)
     shares = np.full(len(matrices), 1 / len(matrices))
     findings = tuple(Finding(lead + doubt.text, doubt.remedy) for lead, doubt in doubts)
     remarks = tuple(lead + note for lead, note in notes), findings
-    return SourceMatrices(names, tuple(matrices), kind, values, weights, shares, *remarks)
+    data = SourceMatrices(names, tuple(matrices), kind, values, weights, shares, *remarks)
+    for source, matrix in enumerate(matrices.values()):
+        cells = data.cells(matrix.names)
+        values[source, cells] = matrix.condensed
+        if weights is not None and matrix.weights is not None:
+            weights[source, cells] = matrix.weights / (matrix.weights.max() or 1.0)
+    return data
 
 
 def _by_source(remarks: dict[str, Sequence[Any]], kind: str) -> list[tuple[str, Any]]:
@@ -218,9 +239,6 @@ def _require_agreement(matrices: dict[str, Dissimilarities], kind: str, same: bo
 
 
 def _checked(data: SourceMatrices) -> SourceMatrices:
-    if not data.shares.all():
-        note = f"Left out, for a weight of 0: {data.named(data.shares == 0)}."
-        data = replace(data.take(np.flatnonzero(data.shares)), notes=(*data.notes, note))
     if (empty := np.all(np.isnan(data.values), axis=1)).any():
         raise InputError(f"There is no data for {data.named(empty)}. Add some, or leave them out.")
     least, greatest = np.nanmin(data.values, axis=1), np.nanmax(data.values, axis=1)

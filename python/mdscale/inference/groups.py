@@ -1,7 +1,7 @@
 """Do segments or waves see the objects differently, and which objects move?"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,23 +10,24 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from mdscale.data.respondents import Respondents, effective_size
+from mdscale.data.frames import Floats, as_pandas
+from mdscale.data.respondents import effective_size
 from mdscale.data.seeds import generator
+from mdscale.diagnostics.objects import column_for
 from mdscale.errors import InputError, check_count, name_list
 from mdscale.estimators.base import coordinate_frame
+from mdscale.estimators.dynamic import DynamicMDS
+from mdscale.estimators.indscal import INDSCAL
+from mdscale.estimators.multiview import MultiViewMDS
 from mdscale.estimators.procrustes import align_maps
-from mdscale.inference.refits import (
-    Floats,
-    Refitter,
-    fitted_to,
-    lost_refits,
-    require_respondents,
-    share_at_least,
-)
+from mdscale.estimators.unfolding import Unfolding
+from mdscale.inference.refits import Refitter, fitted_to, lost_refits, share_at_least
+from mdscale.inference.samples import PreferenceSample, Sample, require_respondents, sample_kind
 from mdscale.summary import Finding, Summary, warned
 
 _LEVEL = 0.05
 _MATCHING_STEPS = 8
+_JOB = "A comparison of groups"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -79,6 +80,7 @@ def compare_groups(
     n_permutations: int = 999,
     *,
     random_state: Any = 0,
+    n_jobs: int | None = -1,
     **fit_params: Any,
 ) -> GroupComparison:
     """Map each group of respondents, and test the differences by shuffling who is in which.
@@ -90,8 +92,11 @@ def compare_groups(
     estimator : mdscale estimator
         Fitted or not. It is left as it is.
     data : Ratings, Questionnaire or BrandGrid, or a mapping of group names to those
+        An ``Unfolding`` takes tables, and the groups' maps of its columns are compared.
     groups : array or series
         Each respondent's group, unless ``data`` is a mapping. Those with none are left out.
+    n_jobs : int
+        As in `bootstrap`.
     **fit_params
         Passed to ``estimator.fit``.
 
@@ -103,88 +108,113 @@ def compare_groups(
     0.01
     """
     n_permutations = check_count("n_permutations", n_permutations)
-    if isinstance(data, Mapping):
-        data, groups = _joined(data, groups)
-    data = require_respondents(data, "A comparison of groups")
-    model = fitted_to(estimator, data, fit_params)
-    data, codes, labels, notes = _grouped(data, groups)
-    # A model with a part for each respondent must hold just these respondents, at these weights.
-    start = fitted_to(model, data, fit_params) if hasattr(model, "refit_counts") else model
-    refitter = Refitter(start, fit_params, generator(random_state))
+    rng = generator(random_state)
+    data, groups = _checked(estimator, data, groups)
+    kind = sample_kind(estimator, data, _JOB)
+    whole = kind(Refitter(fitted_to(estimator, data, fit_params, n_jobs), fit_params, rng), data)
+    codes, labels = _coded(whole, groups)
+    sample, kept = _reweighted(whole, codes), codes >= 0
+    codes, note = codes[kept], "respondents with no group or no weight were left out."
     # The model's own map may favour the group with the larger weights, and so bias the test.
-    everyone = refitter.samples(data, np.ones((1, data.n_respondents), int))
-    compare = partial(
-        _compare, refitter, data, align_maps(model.embedding_, np.nan_to_num(everyone))[0]
-    )
+    everyone = np.nan_to_num(sample.maps((sample.strata[0][None] > 0).astype(int)))
+    compare = partial(_compare, sample, align_maps(whole.places, everyone)[0])
     maps, observed = compare(codes[None])
     if not (made := np.isfinite(maps[0]).all(axis=(1, 2))).all():
-        _refuse_group(refitter, data, codes, labels, int(made.argmin()))
-    sizes = refitter.batch_sizes(n_permutations, len(labels) * data.n_respondents)
-    shuffles = (refitter.rng.permuted(np.tile(codes, (size, 1)), axis=1) for size in sizes)
+        _refuse_group(sample, codes == made.argmin(), labels[made.argmin()])
+    sizes = sample.refitter.batch_sizes(n_permutations, len(labels) * len(kept))
+    shuffles = (rng.permuted(np.tile(codes, (size, 1)), axis=1) for size in sizes)
     null = np.concatenate([compare(shuffle)[1] for shuffle in shuffles])
     null = null[np.isfinite(null).all(axis=1)]
     findings = warned(lost_refits(len(null), n_permutations, "permutations"))
     p_value, of_objects = _p_values(observed, null)
     shift = np.linalg.norm(maps[0][:, None] - maps[0], axis=3).max(axis=(0, 1))
-    frames = [coordinate_frame(points, model.names_) for points in maps[0]]
+    frames = [coordinate_frame(points, whole.names) for points in maps[0]]
     return GroupComparison(
         p_value,
         dict(zip(labels, frames, strict=True)),
         pd.DataFrame({"shift": shift, **of_objects}, index=frames[0].index),
         dict(zip(labels, np.bincount(codes).tolist(), strict=True)),
         len(null),
-        notes,
+        () if kept.all() else (f"{np.count_nonzero(~kept):,} {note}",),
         findings,
     )
 
 
-def _joined(parts: Mapping[Any, Any], groups: Any) -> tuple[Respondents, pd.Index]:
-    if groups is not None or len(parts) < 2:
+def _checked(estimator: Any, data: Any, groups: Any) -> tuple[Any, Any]:
+    """All respondents as one sample, and each one's group."""
+    if isinstance(estimator, DynamicMDS | MultiViewMDS):
+        raise InputError(
+            f"A {type(estimator).__name__} joins several samples, and groups are compared within "
+            "one. To test its waves, views or segments, use MetricMDS or NonMetricMDS."
+        )
+    if not isinstance(data, Mapping):
+        if groups is None or isinstance(groups, str):
+            raise InputError("Give groups as one label for each respondent, such as a column.")
+        return data, groups
+    if groups is not None or len(data) < 2:
         raise InputError("A mapping needs two or more groups. It names them, so leave out groups.")
-    first, *others = (
-        require_respondents(part, "A comparison of groups") for part in parts.values()
-    )
-    sizes = [part.n_respondents for part in parts.values()]
-    return first.joined(others), pd.Index(list(parts), tupleize_cols=False).repeat(sizes)
+    if isinstance(estimator, Unfolding):
+        tables = list(map(as_pandas, data.values()))
+        joined, sizes = pd.concat(tables, ignore_index=True), list(map(len, tables))
+    else:
+        parts = [require_respondents(part, _JOB) for part in data.values()]
+        joined, sizes = parts[0].joined(parts[1:]), [part.n_respondents for part in parts]
+    return joined, pd.Index(list(data), tupleize_cols=False).repeat(sizes).to_numpy()
 
 
-def _grouped(
-    data: Respondents, groups: Any
-) -> tuple[Respondents, NDArray[np.intp], list[Any], tuple[str, ...]]:
-    """Those who have a group and a weight, with weights that average 1 within each group."""
-    if groups is None or isinstance(groups, str):
-        raise InputError("Give groups as one label for each respondent, such as a table's column.")
-    given = pd.Series(data.per_respondent(groups, "group labels"))
-    kept = given.notna().to_numpy() & (data.case_weights > 0)
+def _coded(sample: Sample, groups: Any) -> tuple[NDArray[np.intp], list[Any]]:
+    """Each respondent's group, or −1 for those with no group or no weight; and the groups."""
+    if isinstance(sample, PreferenceSample):
+        given = column_for(sample.refitter.model.to_pandas().index, groups, "groups")
+    else:
+        given = pd.Series(sample.data.per_respondent(groups, "group labels"))
+    kept = given.notna().to_numpy() & (sample.strata[0] > 0)
     if isinstance(getattr(groups, "dtype", None), pd.CategoricalDtype):
         given = given.astype(groups.dtype)
-    codes, labels = pd.factorize(
-        given[kept], sort=given.dtype.kind in "biuf" or hasattr(given, "cat")
-    )
-    sizes = np.bincount(codes)
+    codes, in_order = np.full(len(given), -1), given.dtype.kind in "biuf" or hasattr(given, "cat")
+    codes[kept], labels = pd.factorize(given[kept], sort=in_order)
+    sizes = np.bincount(codes[kept])
     if len(labels) < 2 or sizes.min() < 2:
         raise InputError(
             "A comparison needs two or more groups of at least two respondents each, but "
             + (f"{name_list(labels[sizes < 2])} has one." if len(labels) > 1 else "there is one.")
         )
-    # Scaling a group's weights leaves its map alone, and makes shuffling fair.
-    weights = data.case_weights[kept] / data.case_weights.max()
-    weights *= (sizes / np.bincount(codes, weights))[codes]
-    note = f"{np.count_nonzero(~kept):,} respondents with no group or no weight were left out."
-    return data.subset(kept, weights), codes, labels.tolist(), () if kept.all() else (note,)
+    return codes, labels.tolist()
 
 
-def _compare(
-    refitter: Refitter, data: Respondents, reference: Floats, codes: NDArray[np.intp]
-) -> tuple[Floats, Floats]:
+def _reweighted(sample: Sample, codes: NDArray[np.intp]) -> Sample:
+    """Those who have a group, with weights that average 1 within each.
+
+    Scaling a group's weights leaves its map alone, and makes shuffling fair. A model with a part
+    for each respondent is fitted again, to hold just these respondents at these weights.
+    """
+    refitter, data, kept = sample.refitter, sample.data, codes >= 0
+    weights, codes = sample.strata[0] / sample.strata[0].max() * kept, codes[kept]
+    weights[kept] *= (np.bincount(codes) / np.bincount(codes, weights[kept]))[codes]
+    model = refitter.model
+    if isinstance(sample, PreferenceSample):
+        cells = model._data.weights
+        own = None if cells is None else cells / model.case_weights_[:, None]
+        model = fitted_to(model, data, {"weights": own, "case_weights": weights}, -1)
+    else:
+        data = data.subset(kept, weights[kept])
+    if isinstance(model, INDSCAL) and not model.is_fit_to(data):
+        pairs = model._matrices.weights
+        model = fitted_to(model, data, {"weights": None if pairs is None else pairs[0]}, -1)
+    return type(sample)(replace(refitter, model=model), data)
+
+
+def _compare(sample: Sample, reference: Floats, codes: NDArray[np.intp]) -> tuple[Floats, Floats]:
     """For each row of group codes: the groups' maps, and each object's sum of squares between."""
-    members = codes[:, None] == np.arange(codes.max() + 1)[:, None]
-    maps = refitter.samples(data, members.reshape(-1, data.n_respondents))
+    weights, n_groups = sample.strata[0], codes.max() + 1
+    members = np.zeros((len(codes), n_groups, len(weights)), bool)
+    members[:, :, weights > 0] = codes[:, None] == np.arange(n_groups)[:, None]
+    maps = sample.maps(members.reshape(-1, len(weights)))
     made = np.isfinite(maps).all(axis=(1, 2))
     maps[made] = _matched(reference, maps[made])
     maps = maps.reshape(*members.shape[:2], *maps.shape[1:])
     # Weighing by effective size keeps the test's level when one group's weights vary more.
-    sizes = effective_size(members * data.case_weights)[:, :, None, None]
+    sizes = effective_size(members * weights)[:, :, None, None]
     centre = (sizes * maps).sum(axis=1, keepdims=True) / sizes.sum(axis=1, keepdims=True)
     gaps = (maps - centre) / (np.abs(reference).max() or 1.0)
     return maps, (sizes * gaps**2).sum(axis=(1, 3))
@@ -217,12 +247,11 @@ def _p_values(observed: Floats, null: Floats) -> tuple[float, dict[str, Floats]]
     }
 
 
-def _refuse_group(
-    refitter: Refitter, data: Respondents, codes: NDArray[np.intp], labels: list[Any], group: int
-) -> None:
-    reason = "It has too few answers."
+def _refuse_group(sample: Sample, members: NDArray[np.bool_], label: Any) -> None:
+    reason = "It has too few answers about some object."
     try:
-        refitter.fit(data.subset(codes == group))
+        if not isinstance(sample, PreferenceSample):
+            sample.refitter.fit(sample.data.subset(members))
     except InputError as error:
         reason = str(error)
-    raise InputError(f"The group {str(labels[group])!r} has no map of its own. {reason}")
+    raise InputError(f"The group {str(label)!r} has no map of its own. {reason}")

@@ -7,11 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mdscale.data.cells import pair_count
+from mdscale.data.dissimilarities import Dissimilarities
+from mdscale.data.frames import Floats
 from mdscale.data.seeds import generator
 from mdscale.errors import InputError
 from mdscale.estimators.inputs import all_pairs
+from mdscale.estimators.iterative import automatic_starts
+from mdscale.estimators.metric import MetricMDS
+from mdscale.estimators.nonmetric import NonMetricMDS
 from mdscale.estimators.procrustes import align_maps
-from mdscale.inference.refits import Floats, Refitter, fitted_to, require_replicates
+from mdscale.inference.refits import Refitter, fitted_to, require_replicates
 from mdscale.summary import Summary
 
 _MOST_STEPS = 200
@@ -62,7 +68,9 @@ class Jackknife:
         return f"<Jackknife of {len(self.names):,} objects, stability {self.stability:.3f}>"
 
 
-def jackknife(estimator: Any, X: Any, **fit_params: Any) -> Jackknife:
+def jackknife(
+    estimator: Any, X: Any, *, random_state: Any = 0, n_jobs: int | None = -1, **fit_params: Any
+) -> Jackknife:
     """Map the objects again without each in turn (de Leeuw and Meulman, 1986).
 
     It needs no respondents, so it suits a single matrix.
@@ -72,6 +80,8 @@ def jackknife(estimator: Any, X: Any, **fit_params: Any) -> Jackknife:
     estimator : mdscale estimator of one matrix
         Fitted or not. It is left as it is.
     X : anything that ``estimator.fit`` takes
+    n_jobs : int
+        As in `bootstrap`.
     **fit_params
         Passed to ``estimator.fit`` for the whole map. Pair weights carry over to the others.
 
@@ -82,8 +92,11 @@ def jackknife(estimator: Any, X: Any, **fit_params: Any) -> Jackknife:
     >>> round(jackknife(mds.ClassicalMDS(), points).stability, 6)
     1.0
     """
-    model = fitted_to(estimator, X, fit_params)
-    refitter, (n_objects, n_axes) = Refitter(model, {}, generator(0)), model.embedding_.shape
+    model = fitted_to(estimator, X, fit_params, n_jobs)
+    n_objects, n_axes = model.embedding_.shape
+    # The maps share the effort that one fit of four times all their pairs would get.
+    n_init = automatic_starts(2 * n_objects**3)
+    refitter = Refitter(model, {}, generator(random_state), n_init)
     if not refitter.pools:
         raise InputError(
             "The jackknife needs an estimator of one matrix of dissimilarities, such as "
@@ -91,9 +104,8 @@ def jackknife(estimator: Any, X: Any, **fit_params: Any) -> Jackknife:
         )
     if n_objects < n_axes + 2:
         raise InputError(f"A jackknife in {n_axes} dimensions needs at least {n_axes + 2} objects.")
-    require_replicates(n_objects, model)
-    data, kept = all_pairs(refitter.matrix), ~np.eye(n_objects, dtype=bool)
-    maps = np.array([_without(refitter, data, others) for others in kept])
+    require_replicates(n_objects, model.embedding_)
+    maps = _maps_without_each(refitter, all_pairs(refitter.matrix))
     size = np.abs(model.embedding_).max() or 1.0
     whole = model.embedding_ / size
     replicates = _matched(whole, maps)
@@ -105,11 +117,30 @@ def jackknife(estimator: Any, X: Any, **fit_params: Any) -> Jackknife:
     return Jackknife(model.names_, model.embedding_, size * replicates, *measures, influence)
 
 
-def _without(refitter: Refitter, data: Any, others: Any) -> Floats:
-    try:
-        return refitter.fit(data.take(others)).embedding_
-    except InputError as error:
-        raise InputError(f"Without {data.names[others.argmin()]!r}: {error}") from None
+def _maps_without_each(refitter: Refitter, data: Dissimilarities) -> Floats:
+    n, model = data.n_objects, refitter.model
+    kept, maps = ~np.eye(n, dtype=bool), []
+    has_gaps = data.n_observed < pair_count(n)
+    # A free map's own choice of starts is repeated exactly, as other programs do.
+    apart = not refitter.batches or (
+        isinstance(model, MetricMDS | NonMetricMDS) and model.n_init != "auto"
+    )
+    for name, others in zip(data.names, kept, strict=True):
+        try:
+            if apart:
+                maps.append(refitter.fit(data.take(others)).embedding_)
+            elif has_gaps:
+                data.take(others).require_connected()
+        except InputError as error:
+            raise InputError(f"Without {name!r}: {error}") from None
+    if apart:
+        return np.array(maps)
+    # An object whose pairs are all missing moves no other.
+    first, second = np.triu_indices(n, 1)
+    for rows in np.split(kept, np.cumsum(refitter.batch_sizes(n))[:-1]):
+        batch = np.where(rows[:, first] & rows[:, second], data.condensed, np.nan)
+        maps.append(model.refit_many(batch, refitter.n_init, refitter.rng.integers(1 << 31))[0])
+    return np.concatenate(maps)[kept].reshape(n, n - 1, -1)
 
 
 def _matched(whole: Floats, maps: Floats) -> Floats:
@@ -121,7 +152,7 @@ def _matched(whole: Floats, maps: Floats) -> Floats:
 
     # Each map takes the size that its objects have in the whole map, and keeps it.
     centred = partial(whole) - partial(whole).mean(axis=1, keepdims=True)
-    maps = maps / (np.abs(maps).max() or 1.0)
+    maps = (maps - maps.mean(axis=1, keepdims=True)) / (np.abs(maps).max() or 1.0)
     lengths = [np.linalg.norm(points, axis=(1, 2), keepdims=True) for points in (centred, maps)]
     maps, mean = maps * lengths[0] / np.maximum(lengths[1], 1e-300), whole
     for _ in range(_MOST_STEPS):

@@ -1,6 +1,5 @@
 """Does the map fit better than a map of the same values with no structure?"""
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,26 +10,28 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from mdscale.data.brand_grid import BrandGrid
+from mdscale.data.cells import Conversion
 from mdscale.data.dissimilarities import Dissimilarities
-from mdscale.data.frames import as_pandas
+from mdscale.data.frames import Floats, as_pandas
 from mdscale.data.questionnaire import Questionnaire
 from mdscale.data.ratings import Ratings
 from mdscale.data.seeds import generator
 from mdscale.errors import InputError, check_count
 from mdscale.estimators.inputs import holds_dissimilarities
+from mdscale.estimators.iterative import automatic_starts
 from mdscale.inference.refits import (
-    Floats,
     Refitter,
-    as_grid,
     fitted_to,
     lost_refits,
     misfit,
     share_at_least,
+    with_parameters,
 )
+from mdscale.inference.samples import as_grid
 from mdscale.summary import Finding, Summary, warned
 
-_STARTS = 3
-_SAME_FIT = 0.02
+_STARTS = 5
+_SAME_FIT = 0.01
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -78,6 +79,7 @@ def permutation_test(
     n_permutations: int = 999,
     *,
     random_state: Any = 0,
+    n_jobs: int | None = -1,
     **fit_params: Any,
 ) -> PermutationTest:
     """Test a map against the hypothesis of no structure.
@@ -92,6 +94,8 @@ def permutation_test(
     estimator : mdscale estimator
         Fitted or not. It is left as it is.
     X : anything that ``estimator.fit`` takes
+    n_jobs : int
+        As in `bootstrap`.
     **fit_params
         Passed to ``estimator.fit``.
 
@@ -103,33 +107,52 @@ def permutation_test(
     0.01
     """
     n_permutations = check_count("n_permutations", n_permutations)
-    model = fitted_to(estimator, X, fit_params)
+    model = fitted_to(estimator, X, fit_params, n_jobs)
     if np.isnan(misfit(model)) or "y" in fit_params:
         raise InputError(f"{type(model).__name__} has no stress or explained share to test.")
-    refitter = Refitter(_with_fair_starts(model, _STARTS), fit_params, generator(random_state))
+    given = getattr(model, "n_init", 1)
+    n_init = _STARTS if given == "auto" else given
+    refitter = Refitter(model, fit_params, generator(random_state), n_init)
     original, shuffle, shuffled = _shuffler(X, refitter)
-    statistic = misfit(refitter.fit(original))
-    if statistic > misfit(model) + _SAME_FIT:
+    statistic = _misfits(refitter, lambda: original, 1)[0]
+    if given == "auto" and statistic > misfit(model) + _SAME_FIT:
         # So few starts miss the data's best map, and would hide its structure.
-        refitter = replace(refitter, model=_with_fair_starts(model, "auto"))
-        statistic = misfit(refitter.fit(original))
-    null = refitter.each(lambda _: shuffle(), range(n_permutations)).misfits
+        refitter = replace(refitter, n_init=automatic_starts(len(model.names_) ** 2 // 2))
+        statistic = _misfits(refitter, lambda: original, 1)[0]
+    null = _misfits(refitter, shuffle, n_permutations)
     null = null[~np.isnan(null)]
     findings = warned(lost_refits(len(null), n_permutations, "permutations"))
     # Fits that are perfect but for the solver's tolerance are equally good.
     p_value = share_at_least(-np.maximum([statistic], 1e-3), -np.maximum(null, 1e-3))[0]
     measure = "Stress" if hasattr(model, "stress_") else "Unexplained"
-    return PermutationTest(float(p_value), statistic, null, measure, shuffled, findings)
+    return PermutationTest(float(p_value), float(statistic), null, measure, shuffled, findings)
 
 
-def _with_fair_starts(model: Any, n_init: int | str) -> Any:
-    """The model, with no start that suits the data better than it suits a shuffle."""
-    model = copy.copy(model)
-    if getattr(model, "n_init", None) == "auto":
-        model.n_init = n_init
-    if not isinstance(getattr(model, "init", ""), str):
-        model.init = "classical"
-    return model
+def _misfits(refitter: Refitter, draw: Callable[[], Any], count: int) -> Floats:
+    """The fits of ``count`` draws, with no start that suits the data better than a shuffle."""
+    model = refitter.model
+    if refitter.batches and _is_one_matrix(refitter):
+        rows = ([_condensed(draw()) for _ in range(size)] for size in refitter.batch_sizes(count))
+        fits = (refitter.matrices(np.array(batch), init="stochastic") for batch in rows)
+        return np.concatenate([fit.misfits for fit in fits])
+    init = model.init if isinstance(getattr(model, "init", None), str) else "classical"
+    fair = with_parameters(model, init=init, n_init=refitter.n_init)
+    return replace(refitter, model=fair).each(lambda _: draw(), range(count)).misfits
+
+
+def _is_one_matrix(refitter: Refitter) -> bool:
+    """Whether shuffles are matrices under the fitted pair weights. Pooling can make its own."""
+    fitted = refitter.model.input_
+    if not isinstance(fitted, Dissimilarities):
+        return False
+    return fitted.weights is None or fitted.conversion != Conversion("pooled")
+
+
+def _condensed(data: Any) -> Floats:
+    if isinstance(data, Dissimilarities):
+        return data.condensed
+    # Unlike dissimilarities(), this describes nothing.
+    return data.pooled(data.case_weights[None] / data.case_weights.max())[0]
 
 
 def _shuffler(X: Any, refitter: Refitter) -> tuple[Any, Callable[[], Any], str]:

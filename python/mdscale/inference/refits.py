@@ -1,20 +1,18 @@
-"""One estimator fitted again and again, to matrices, tables or samples of respondents."""
+"""One estimator fitted again and again, to other data about the same objects."""
 
-from collections.abc import Iterable
+import copy
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import clone
 
 from mdscale.data.blocks import one_blas_thread
-from mdscale.data.brand_grid import BrandGrid
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.frames import Floats
-from mdscale.data.resources import require_memory
+from mdscale.data.resources import require_memory, thread_count
 from mdscale.data.respondents import Respondents
 from mdscale.errors import InputError
 from mdscale.estimators.base import MapEstimator
@@ -50,9 +48,14 @@ class Refitter:
     n_init: int = 1
 
     @property
+    def batches(self) -> bool:
+        """Whether the solver can fit many of the model's matrices side by side."""
+        return hasattr(self.model, "refit_many")
+
+    @property
     def pools(self) -> bool:
         """Whether the model depends on its data through one matrix of dissimilarities alone."""
-        return hasattr(self.model, "input_") and "metric" in self.model.get_params(deep=False)
+        return hasattr(self.model, "input_") and hasattr(self.model, "metric")
 
     @property
     def matrix(self) -> Any:
@@ -62,18 +65,17 @@ class Refitter:
     def fit(self, data: Any) -> Any:
         """A new model of ``data``, fitted without warnings."""
         estimator = clone(self.model)
-        if hasattr(estimator, "n_jobs") and len(self.model.names_) < _THREADED_OBJECTS:
-            estimator.n_jobs = 1
+        if len(self.model.names_) < _THREADED_OBJECTS:
+            estimator = with_parameters(estimator, n_jobs=1)
         if isinstance(data, Dissimilarities):
             # Whatever was to be done to features has been done.
             estimator.set_params(scale="none", winsorize=None)
         with quietly():
             return estimator.fit(data, **self.fit_params)
 
-    def each(self, build: Any, sources: Iterable[Any]) -> Refits:
+    def each(self, build: Callable[[Any], Any], sources: Sequence[Any]) -> Refits:
         """A fit to ``build(source)`` for each source."""
-        sources = list(sources)
-        refits = self._blank(len(sources))
+        refits = self.blank(len(sources))
         with one_blas_thread():
             for index, source in enumerate(sources):
                 with suppress(InputError):
@@ -82,86 +84,71 @@ class Refitter:
                         refits.maps[index], refits.misfits[index] = model.embedding_, misfit(model)
         return refits
 
-    def matrices(self, batch: Floats) -> Refits:
-        """A fit to each row of condensed dissimilarities."""
+    def matrices(self, batch: Floats, **search: Any) -> Refits:
+        """A fit to each row of condensed dissimilarities. ``search`` is as in ``refit_many``."""
         names, weights = self.model.names_, getattr(self.matrix, "weights", None)
-        if not hasattr(self.model, "refit_many"):
-            return self.each(lambda row: Dissimilarities(row, names, weights), batch)
+        if not self.batches:
+            return self.each(lambda row: Dissimilarities(row, names, weights), list(batch))
         usable = np.count_nonzero(batch > 0, axis=1) > 0
         for index in np.flatnonzero(np.isnan(batch).sum(axis=1) >= len(names) - 1):
             try:
                 Dissimilarities(batch[index], names, weights).require_connected()
             except InputError:
                 usable[index] = False
-        refits, seed = self._blank(len(batch)), int(self.rng.integers(1 << 31))
+        refits, seed = self.blank(len(batch)), int(self.rng.integers(1 << 31))
         if usable.any():
-            found = self.model.refit_many(batch[usable], n_init=self.n_init, seed=seed)
+            found = self.model.refit_many(batch[usable], self.n_init, seed, **search)
             refits.maps[usable], refits.misfits[usable] = found
         return refits
 
-    def samples(self, data: Respondents, counts: NDArray[Any]) -> Floats:
-        """A map for each row of ``counts``, which says how often to take each respondent."""
-        weights = counts * (data.case_weights / data.case_weights.max())
-        if self.pools:
-            return self.matrices(data.pooled(weights)).maps
-        if hasattr(self.model, "refit_counts"):
-            return self.model.refit_counts(counts[:, data.case_weights > 0])
-        if hasattr(self.model, "stress_per_source_"):
-            raise InputError(
-                f"The sources of a {type(self.model).__name__} are no sample of respondents. To "
-                "test waves or segments, use compare_groups with MetricMDS or NonMetricMDS."
-            )
-        if isinstance(data, BrandGrid):
-            return self._tables(data, data.tables(weights))
-        everyone = np.arange(data.n_respondents)
-        return self.each(lambda row: data.subset(np.repeat(everyone, row)), counts).maps
-
     def batch_sizes(self, total: int, width: int = 0) -> list[int]:
         """Split ``total`` refits, of ``width`` weights each, into batches that fit in memory."""
-        most = max(1, _BATCH_VALUES // max(width, 4 * len(self.model.names_) ** 2))
+        n_objects = len(getattr(self.model, "column_names_", self.model.names_))
+        most = max(1, _BATCH_VALUES // max(width, 4 * n_objects**2))
         return [min(most, total - done) for done in range(0, total, most)]
 
-    def _tables(self, grid: BrandGrid, tables: Floats) -> Floats:
-        if self.fit_params or not hasattr(self.model, "map_table"):
-            return self.each(lambda table: as_grid(table, grid), tables).maps
-        maps = self._blank(len(tables)).maps
-        with one_blas_thread():
-            for index in np.flatnonzero(~np.isnan(tables).any(axis=(1, 2))):
-                with suppress(InputError):
-                    maps[index] = self.model.map_table(tables[index])
-        return maps
-
-    def _blank(self, count: int) -> Refits:
-        return Refits(
-            np.full((count, *self.model.embedding_.shape), np.nan), np.full(count, np.nan)
-        )
+    def blank(self, count: int) -> Refits:
+        """Refits that gave no map."""
+        shape = self.model.embedding_.shape
+        return Refits(np.full((count, *shape), np.nan), np.full(count, np.nan))
 
 
-def fitted_to(estimator: Any, data: Any, fit_params: dict[str, Any]) -> Any:
-    """The estimator itself if it is known to be fitted to ``data``, and otherwise a fitted copy."""
+def with_parameters(model: Any, **changes: Any) -> Any:
+    """A copy that shares the model's fit, with new values for those parameters that it has."""
+    model = copy.copy(model)
+    vars(model).update({name: value for name, value in changes.items() if hasattr(model, name)})
+    return model
+
+
+def fitted_to(estimator: Any, data: Any, fit_params: dict[str, Any], n_jobs: int | None) -> Any:
+    """A copy of the estimator on at most ``n_jobs`` threads, fitted to ``data`` if it was not."""
     if not isinstance(estimator, MapEstimator):
         raise InputError(
             "The first argument must be an mdscale estimator, such as NonMetricMDS(), not "
             f"{estimator if isinstance(estimator, type) else type(estimator).__name__}."
         )
-    if not hasattr(estimator, "embedding_"):
-        return clone(estimator).fit(data, **fit_params)
-    if not fit_params and hasattr(estimator, "is_fit_to") and estimator.is_fit_to(data):
-        return estimator
-    known = getattr(estimator, "input_", None)
-    pooled = data.dissimilarities() if isinstance(data, Respondents) and known is not None else data
-    if not fit_params and _same(known, pooled):
-        return estimator
-    with quietly():
-        return clone(estimator).fit(data, **fit_params)
+    threads = min(thread_count(n_jobs), thread_count(getattr(estimator, "n_jobs", -1)))
+    model = with_parameters(estimator, n_jobs=threads)
+    if not hasattr(model, "embedding_"):
+        model = clone(model).fit(data, **fit_params)
+    elif fit_params or not _is_fit_to(model, data):
+        with quietly():
+            model = clone(model).fit(data, **fit_params)
+    return with_parameters(model, verbose=False)
 
 
-def _same(known: Any, given: Any) -> bool:
-    if not isinstance(known, Dissimilarities) or not isinstance(given, Dissimilarities):
+def _is_fit_to(model: Any, data: Any) -> bool:
+    if hasattr(model, "is_fit_to"):
+        return bool(model.is_fit_to(data))
+    if not isinstance(known := getattr(model, "input_", None), Dissimilarities):
         return False
-    if known.names != given.names or not np.array_equal(known.weights, given.weights):  # type: ignore[arg-type]
-        return False
-    return np.array_equal(known.condensed, given.condensed, equal_nan=True)
+    given = data.dissimilarities() if isinstance(data, Respondents) else data
+    return (
+        isinstance(given, Dissimilarities)
+        and known.names == given.names
+        and np.array_equal(known.weights, given.weights)  # type: ignore[arg-type]
+        and np.array_equal(known.condensed, given.condensed, equal_nan=True)
+    )
 
 
 def misfit(model: Any) -> float:
@@ -171,30 +158,10 @@ def misfit(model: Any) -> float:
     return float(1 - np.sum(getattr(model, "explained_ratio_", np.nan)))
 
 
-def as_grid(table: Floats, like: BrandGrid) -> BrandGrid:
-    """A summary table as a grid of the same kind, brands and attributes as ``like``."""
-    return BrandGrid.from_table(
-        pd.DataFrame(table, like.names, like.attributes), ticks=like.is_ticks
-    )
-
-
-def require_respondents(data: Any, job: str) -> Respondents:
-    """Refuse data that has no respondents to draw from."""
-    if not isinstance(data, Respondents) or getattr(data, "is_table", False):
-        kind = "summary table" if isinstance(data, Respondents) else type(data).__name__
-        raise InputError(
-            f"{job} needs each respondent's answers, as Ratings, a Questionnaire or a BrandGrid, "
-            f"and a {kind} has none. For one matrix, use jackknife or permutation_test."
-        )
-    if np.count_nonzero(data.case_weights) < 3:
-        raise InputError(f"{job} needs at least 3 respondents, and is sound with 20 or more.")
-    return data
-
-
-def require_replicates(count: int, model: Any) -> None:
-    """Refuse to make more maps than memory can hold while they are matched."""
-    work = f"Matching {count:,} maps of {len(model.names_):,} objects"
-    require_memory(8 * count * model.embedding_.nbytes, work, "Use fewer resamples or objects.")
+def require_replicates(count: int, places: Floats) -> None:
+    """Refuse to make more maps like ``places`` than memory can hold while they are matched."""
+    work = f"Matching {count:,} maps of {len(places):,} objects"
+    require_memory(8 * count * places.nbytes, work, "Use fewer resamples or objects.")
 
 
 def lost_refits(n_made: int, n_tried: int, what: str) -> list[Finding]:

@@ -1,27 +1,22 @@
 """The bootstrap: how much each object would move with another sample of respondents."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mdscale.data.frames import Floats
+from mdscale.data.names import take_names
 from mdscale.data.respondents import effective_size
 from mdscale.data.seeds import generator
 from mdscale.errors import InputError, check_count, check_number, name_list
 from mdscale.estimators.procrustes import align_maps
-from mdscale.estimators.unfolding import Unfolding
 from mdscale.inference import clouds
-from mdscale.inference.refits import (
-    Floats,
-    Refitter,
-    fitted_to,
-    lost_refits,
-    require_replicates,
-    require_respondents,
-)
+from mdscale.inference.refits import Refitter, fitted_to, lost_refits, require_replicates
+from mdscale.inference.samples import sample_kind
 from mdscale.summary import Finding, Summary, warned
 
 _SMALL_SAMPLE = 20
@@ -39,7 +34,10 @@ class Bootstrap:
     unstable : array of bool
         The objects whose replicates fall into different places, which no ellipse describes.
     effective_n : float
-        Kish's effective number of respondents.
+        Kish's effective number of respondents; of the smallest wave or view, if there are several.
+    waves : dict
+        For a ``DynamicMDS``, the ``Bootstrap`` of each wave that has respondents. The other
+        attributes are then about the objects' mean places.
     """
 
     names: Sequence[str]
@@ -49,6 +47,8 @@ class Bootstrap:
     unstable: NDArray[np.bool_]
     effective_n: float
     findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    waves: Mapping[str, "Bootstrap"] = field(default_factory=dict)
 
     @property
     def n_resamples(self) -> int:
@@ -78,19 +78,25 @@ class Bootstrap:
         columns = {"x": x, "y": y, "width": width, "height": height, "angle": angle}
         return pd.DataFrame(columns, index=pd.Index(list(self.names), name="name"))
 
-    def summary(self) -> Summary:
-        """How far the objects move, least certain first."""
+    def errors(self) -> pd.DataFrame:
+        """Each object's standard error, that as a share of the map's radius, and ``unstable``."""
         errors = np.sqrt(np.trace(self.covariances, axis1=1, axis2=2))
         shares = errors / np.sqrt(self.embedding.var(axis=0).sum())
         columns = {"standard error": errors, "share of radius": shares, "unstable": self.unstable}
-        table = pd.DataFrame(columns, index=list(self.names))
+        return pd.DataFrame(columns, index=list(self.names))
+
+    def summary(self) -> Summary:
+        """How far the objects move, least certain first."""
+        table = self.errors()
         facts = {
             "Resamples": f"{self.n_resamples:,}",
             "Effective sample": f"{self.effective_n:,.0f}",
-            "Typical error": f"{np.median(shares):.1%} of the map's radius",
+            "Typical error": f"{table['share of radius'].median():.1%} of the map's radius",
         }
+        for wave, own in self.waves.items():
+            facts[f"In wave {wave}"] = own.summary().facts["Typical error"]
         tables = {"Least certain objects": table.nlargest(10, "standard error")}
-        return Summary("Bootstrap", facts, tables, findings=self.findings)
+        return Summary("Bootstrap", facts, tables, self.notes, self.findings)
 
     def __repr__(self) -> str:
         return f"<Bootstrap of {len(self.names):,} objects, {self.n_resamples:,} resamples>"
@@ -103,6 +109,7 @@ def bootstrap(
     *,
     n_init: int = 9,
     random_state: Any = 0,
+    n_jobs: int | None = -1,
     **fit_params: Any,
 ) -> Bootstrap:
     """Draw respondents with replacement, map each sample, and match the maps to that of them all.
@@ -113,10 +120,13 @@ def bootstrap(
         Fitted or not. It is left as it is.
     data : Ratings, Questionnaire or BrandGrid
         Respondents are drawn with equal chances, and keep their case weights. An ``Unfolding``
-        takes its table, and the result is about its columns.
+        takes its table, and the result is about its columns. ``DynamicMDS`` and ``MultiViewMDS``
+        take a list or dict of these, and respondents are drawn within each wave or view.
     n_init : int
-        Starts for each sample of a metric or non-metric map: the fitted map, then fresh ones.
-        With 1, samples stay in the fitted map's minimum, which understates the spread.
+        Starts for each sample: the fitted map, then fresh ones. With 1, samples stay in the
+        fitted map's minimum, which understates the spread.
+    n_jobs : int
+        The most threads for the fits, which also keep to the estimator's own ``n_jobs``.
     **fit_params
         Passed to ``estimator.fit``.
 
@@ -129,32 +139,39 @@ def bootstrap(
     """
     n_resamples = check_count("n_resamples", n_resamples, least=2)
     rng, n_init = generator(random_state), check_count("n_init", n_init)
-    if isinstance(estimator, Unfolding):
-        model = fitted_to(estimator, data, fit_params)
-        weights, names, centres = model.case_weights_, model.column_names_, model.column_embedding_
-        draws = (_draw(weights, 1, rng) for _ in range(n_resamples))
-        maps = np.concatenate([model.refit_counts(counts) for counts in draws])
-        return _spread(names, centres, maps, float(effective_size(weights)))
-    data = require_respondents(data, "The bootstrap")
-    model = fitted_to(estimator, data, fit_params)
-    require_replicates(n_resamples, model)
-    refitter = Refitter(model, fit_params, rng, n_init)
-    sizes = refitter.batch_sizes(n_resamples, data.n_respondents)
-    draws = (_draw(data.case_weights, size, rng) for size in sizes)
-    maps = np.concatenate([refitter.samples(data, counts) for counts in draws])
-    return _spread(model.names_, model.embedding_, maps, data.effective_n)
+    kind = sample_kind(estimator, data, "The bootstrap")
+    refitter = Refitter(fitted_to(estimator, data, fit_params, n_jobs), fit_params, rng, n_init)
+    sample = kind(refitter, data)
+    require_replicates(n_resamples, sample.places)
+    sizes = refitter.batch_sizes(n_resamples, sum(map(len, sample.strata)))
+    draws = (np.hstack([_draw(weights, size, rng) for weights in sample.strata]) for size in sizes)
+    maps = np.concatenate([sample.maps(counts) for counts in draws])
+    replicates = align_maps(sample.places, maps[np.isfinite(maps).all(axis=(1, 2))])
+    findings = lost_refits(len(replicates), n_resamples, "resamples")
+    size = float(min(map(effective_size, sample.strata)))
+    spread = _spread(sample.names, sample.places, replicates, size)
+    findings += _doubts(spread)
+    if hasattr(refitter.model, "embeddings_"):
+        spread = _by_wave(refitter.model, sample, replicates, size)
+    return replace(spread, findings=warned(findings), notes=sample.notes)
 
 
-def _spread(names: Sequence[str], centres: Floats, maps: Floats, effective_n: float) -> Bootstrap:
-    n_resamples = len(maps)
-    maps = maps[np.isfinite(maps).all(axis=(1, 2))]
-    findings = lost_refits(len(maps), n_resamples, "resamples")
-    replicates = align_maps(centres, maps)
-    unstable = clouds.is_split(replicates, centres)
-    widest_first = np.argsort(-replicates.var(axis=0).sum(axis=1))
-    findings += _doubts(np.array(names)[widest_first][unstable[widest_first]], effective_n)
-    spread = replicates, clouds.covariances(replicates), unstable
-    return Bootstrap(names, centres, *spread, effective_n, warned(findings))
+def _spread(names: Sequence[str], centres: Floats, replicates: Floats, size: float) -> Bootstrap:
+    clouded = clouds.covariances(replicates), clouds.is_split(replicates, centres)
+    return Bootstrap(names, centres, replicates, *clouded, size)
+
+
+def _by_wave(model: Any, sample: Any, replicates: Floats, size: float) -> Bootstrap:
+    """Replicates of every object in every wave, as those of each wave and of the mean places."""
+    present, waves = model.present_, {}
+    maps = np.zeros((len(replicates), *model.embeddings_.shape))
+    maps[:, present] = replicates
+    for wave, (part, _) in sorted(sample.members.items()):
+        here = np.flatnonzero(present[wave])
+        own = model.embeddings_[wave, here], maps[:, wave, here], part.effective_n
+        waves[model.source_names_[wave]] = _spread(take_names(model.names_, here), *own)
+    means = maps.sum(axis=1) / present.sum(axis=0)[:, None]
+    return replace(_spread(model.names_, model.embedding_, means, size), waves=waves)
 
 
 def _draw(weights: Floats, size: int, rng: np.random.Generator) -> NDArray[np.intp]:
@@ -164,9 +181,10 @@ def _draw(weights: Floats, size: int, rng: np.random.Generator) -> NDArray[np.in
     return np.array([np.bincount(row, minlength=len(weights)) for row in drawn])
 
 
-def _doubts(unstable: NDArray[np.str_], effective_n: float) -> list[Finding]:
-    findings = []
-    if len(unstable):
+def _doubts(spread: Bootstrap) -> list[Finding]:
+    findings, effective_n = [], spread.effective_n
+    widest_first = spread.errors().sort_values("standard error", ascending=False)
+    if len(unstable := widest_first.index[widest_first["unstable"]]):
         text = (
             f"The resamples fall into different solutions, which put {name_list(unstable)} in more "
             "than one place."

@@ -1,5 +1,6 @@
 """A file of new objects, read as the fitted one was and placed in its map."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +11,10 @@ from mdscale.data.cells import ROUNDING, Conversion
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.features import Features
 from mdscale.data.metrics import refuse_rows
-from mdscale.errors import InputError
+from mdscale.data.names import locate
+from mdscale.errors import InputError, name_list
 from mdscale.estimators.base import coordinate_frame
+from mdscale.estimators.several import SourcesEstimator
 from mdscale.io.formats import read_table
 from mdscale.io.layouts.features import read_features
 from mdscale.io.layouts.result import described
@@ -29,24 +32,62 @@ def place_file(model: Any, source: Any, options: ReadOptions) -> pd.DataFrame:
         raise InputError(
             f"A {type(model).__name__} cannot place new objects. Fit it again with them."
         )
-    if hasattr(model, "stress_per_source_"):
+    fitted = getattr(getattr(model, "estimator_", model), "input_", None)
+    if isinstance(model, SourcesEstimator):
+        if not (data := model._matrices).has_means:
+            return place_sources(model, [source], (), options)
+        fitted = data.pooled(data.values)
+    rows = _read_objects(model, fitted, source, options)
+    return _placed(model.transform(rows), [rows])
+
+
+def place_sources(
+    model: Any, files: Sequence[Any], sources: Sequence[str], options: ReadOptions
+) -> pd.DataFrame:
+    """As ``place_file``, with one file for each of ``sources``: by default, all of the model's."""
+    if not isinstance(model, SourcesEstimator):
         raise InputError(
-            f"A {type(model).__name__} places new objects from one table per source, and this is "
-            "one file. Use the model's transform in Python."
+            f"A {type(model).__name__} has no views, waves or sources, so it takes one file."
         )
+    data, kind = model._matrices, model._matrices.kind
+    sources = sources or data.sources
+    if len(set(sources)) != len(files) or len(sources) != len(files):
+        raise InputError(
+            f"This map has the {kind}s {name_list(data.sources)}. Give one file for each with "
+            f"--also, or name each file's own {kind} with --source."
+        )
+    fitted = [data.source(at) for at in locate(sources, data.sources, f"the {kind}s")]
+    # Among several files, the options for dissimilarities are not about those of features.
+    has_matrix = any(isinstance(own, Dissimilarities) for own in fitted)
+    plain = replace(options, values=None, maximum=None) if has_matrix else options
+    tables = {}
+    for label, own, file in zip(sources, fitted, files, strict=True):
+        try:
+            reading = plain if isinstance(own, Features) else options
+            tables[label] = _read_objects(model, own, file, reading)
+        except InputError as error:
+            raise InputError(f"For {kind} {label!r}: {error}") from None
+    return _placed(model.transform(tables), list(tables.values()))
+
+
+def _placed(points: Any, tables: list[pd.DataFrame]) -> pd.DataFrame:
+    placed = coordinate_frame(np.asarray(points), tables[0].index)
+    placed.index = tables[0].index.rename("name")
+    placed.attrs["notes"] = tuple(dict.fromkeys(n for rows in tables for n in rows.attrs["notes"]))
+    return placed
+
+
+def _read_objects(model: Any, fitted: Any, source: Any, options: ReadOptions) -> pd.DataFrame:
     if options.layout not in (None, "features", "matrix"):
         raise InputError(f"New objects come one to a row, not in the {options.layout} layout.")
     options.refuse(["metric", "scale", "winsorize", "case_weight"], "a map that is already fitted")
     table = read_table(source, options)
-    fitted = getattr(getattr(model, "estimator_", model), "input_", None)
-    if isinstance(fitted, Dissimilarities):
-        rows = _read_dissimilarities(fitted, table, options)
-    else:
+    if not isinstance(fitted, Dissimilarities):
         options.refuse(["values", "maximum"], "rows of features")
-        rows = _read_features(model, fitted, table, options)
-    placed = coordinate_frame(np.asarray(model.transform(rows)), rows.index)
-    placed.index, placed.attrs = rows.index.rename("name"), {"notes": rows.attrs["notes"]}
-    return placed
+        return _read_features(model, fitted, table, options)
+    # A model of several sources does not keep how each became dissimilarities.
+    known = Conversion("pooled") if isinstance(model, SourcesEstimator) else fitted.conversion
+    return _read_dissimilarities(fitted, _conversion(known, options), table, options)
 
 
 def _read_rows(table: Table, options: ReadOptions) -> pd.DataFrame:
@@ -60,10 +101,11 @@ def _read_rows(table: Table, options: ReadOptions) -> pd.DataFrame:
 def _read_features(model: Any, fitted: Any, table: Table, options: ReadOptions) -> pd.DataFrame:
     saved = fitted.space.reading if isinstance(fitted, Features) else {}
     coded = fitted.space.categories if isinstance(fitted, Features) else ()
-    columns = options.columns or saved.get("columns") or getattr(model, "feature_names_in_", ())
+    named = fitted.space.columns if isinstance(model, SourcesEstimator) else None
+    columns = options.columns or saved.get("columns") or getattr(model, "feature_names_in_", named)
     same = replace(
         options,
-        columns=columns,
+        columns=() if columns is None else columns,
         missing=(*saved.get("missing", ()), *options.missing),
         keep_codes=options.keep_codes or saved.get("keep_codes", False),
         answers=options.answers or saved.get("answers", {}),
@@ -79,9 +121,8 @@ def _read_features(model: Any, fitted: Any, table: Table, options: ReadOptions) 
 
 
 def _read_dissimilarities(
-    fitted: Dissimilarities, table: Table, options: ReadOptions
+    fitted: Dissimilarities, conversion: Conversion | None, table: Table, options: ReadOptions
 ) -> pd.DataFrame:
-    conversion = _conversion(fitted.conversion, options)
     columns = options.columns or (fitted.names if fitted.is_labelled else ())
     rows = _read_rows(table, replace(options, columns=columns, metric=DEFAULT_METRIC))
     if conversion is None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from mdscale.errors import InputError, check_result
 from mdscale.estimators.base import coordinate_frame
@@ -15,16 +16,30 @@ from mdscale.plot.labels import add_labels, avoid
 from mdscale.plot.maps import (
     draw_arrows,
     draw_legend,
+    draw_regions,
     draw_scene,
     label_size,
     map_frame,
     point_look,
 )
-from mdscale.plot.scene import labelled_positions, map_scene, plane
-from mdscale.plot.style import ACCENT, BLUE, FAINT, GREY, MAP_SIZE, canvas, headline, name_ticks
+from mdscale.plot.regions import confidence_regions
+from mdscale.plot.scene import labelled_positions, map_scene, plane, regions_key
+from mdscale.plot.style import (
+    ACCENT,
+    BLUE,
+    FAINT,
+    GREY,
+    MAP_SIZE,
+    ORANGE,
+    PALETTE,
+    canvas,
+    headline,
+    name_ticks,
+)
 
 _MOST_NAMED = 40
 _MOST_BARS = 25
+_MOST_LISTED = 12
 _MOST_ARROWS = 200
 # The longest drift arrow, as a share of the map's width.
 _DRIFT_LENGTH = 0.16
@@ -82,36 +97,68 @@ def stress_per_source(model: Any, *, ax: Axes | None = None) -> Axes:
 def trajectories(
     model: Any,
     *,
+    bootstrap: Any = None,
     labels: Any = None,
+    level: float = 0.95,
     dimensions: tuple[int, int] = (1, 2),
     title: str = "",
     ax: Axes | None = None,
 ) -> Axes:
-    """Each object's path through the waves of a `DynamicMDS`; ``labels`` is as in `map`."""
+    """Each object's path through the waves of a `DynamicMDS`.
+
+    ``bootstrap`` adds each wave's ellipses. It, ``labels`` and ``level`` are as in `map`.
+    """
     check_result(model, "embeddings_", "DynamicMDS().fit")
-    names = pd.Index(list(model.names_))
-    maps = [
-        plane(coordinate_frame(points, model.names_), dimensions) for points in model.embeddings_
-    ]
-    paths = [path[here] for path, here in zip(np.stack(maps, 1), model.present_.T, strict=True)]
+    names, waves = pd.Index(list(model.names_)), list(model.source_names_)
+    frames = [coordinate_frame(points, model.names_) for points in model.embeddings_]
+    maps = np.stack([plane(frame, dimensions) for frame in frames])
+    if model.n_components == 1:
+        maps[:, :, 1] = plane(model.to_pandas(), dimensions).iloc[:, 1]
+    paths = [path[here] for path, here in zip(maps.swapaxes(0, 1), model.present_.T, strict=True)]
     ends, current = np.array([path[-1] for path in paths]), model.present_[-1]
+    colours, look = _wave_colours(len(waves)), point_look(len(names))
+    key = [f"Trails begin in wave {waves[0]}; large dots are wave {waves[-1]}."]
+    key += ["Grey objects left before the end."] * (not current.all())
     with canvas(ax, MAP_SIZE) as ax:
-        look = point_look(len(names))
-        for index in names.get_indexer(model.movements().index[:_MOST_ARROWS]):
-            ax.plot(*paths[index].T, ".-", color=BLUE, alpha=0.55, linewidth=1.2, markersize=4)
+        moving = names.get_indexer(model.movements().index[:_MOST_ARROWS])
+        for index in moving:
+            ax.plot(*paths[index].T, color=GREY, linewidth=1.1)
             avoid(ax, lines=[paths[index]])
-        ax.scatter(*ends[current].T, color=BLUE, **look)
+        for points, here, colour in zip(maps, model.present_, colours, strict=True):
+            x, y = points[moving[here[moving]]].T
+            ax.scatter(x, y, s=14, color=colour, linewidths=0, zorder=3)
+        ax.scatter(*ends[current].T, color=colours[-1], **look)
         look["edgecolors"] = GREY
         ax.scatter(*ends[~current].T, color=FAINT, **look)
+        if bootstrap is not None:
+            axes = dimensions[0] - 1, dimensions[1] - 1
+            for wave, own in _by_wave(bootstrap, waves).items():
+                here = model.present_[wave]
+                regions = confidence_regions(own, frames[wave][here], maps[wave, here], axes, level)
+                draw_regions(ax, regions, colours[wave])
+            key += regions_key(bootstrap.waves.values(), level)
         avoid(ax, points=ends)
         shown = labelled_positions(names, labels)
         add_labels(ax, ends[shown], names[shown], fontsize=label_size(ax, len(shown)))
+        listed = np.unique(np.linspace(0, len(waves) - 1, _MOST_LISTED).round().astype(int))
+        draw_legend(ax, [(waves[wave], colours[wave], "o") for wave in listed])
         across, up = (f"Dimension {d}" * (d <= model.n_components) for d in dimensions)
         map_frame(ax, (across, up))
-        first, last = model.source_names_[0], model.source_names_[-1]
-        gone = " Grey objects left before the end." * (not current.all())
-        headline(ax, title, f"Trails begin in wave {first}; large dots are wave {last}.{gone}")
+        headline(ax, title, " ".join(key))
     return ax
+
+
+def _wave_colours(count: int) -> list[str]:
+    """From orange to blue, so that colour shows the order of time."""
+    scale = LinearSegmentedColormap.from_list("waves", [PALETTE[4], ORANGE, PALETTE[8], BLUE])
+    return [to_hex(scale(step)) for step in np.linspace(1, 0, count)[::-1]]
+
+
+def _by_wave(bootstrap: Any, waves: list[str]) -> dict[int, Any]:
+    check_result(bootstrap, "waves", "mdscale.inference.bootstrap")
+    if not bootstrap.waves or not set(bootstrap.waves) <= set(waves):
+        raise InputError("The bootstrap is not of these waves. Resample this model and its waves.")
+    return {waves.index(label): own for label, own in bootstrap.waves.items()}
 
 
 def drift(

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from mdscale.plot.colouring import COLOUR_SCALE, Group
 from mdscale.plot.labels import add_labels, avoid
+from mdscale.plot.regions import Region
 from mdscale.plot.scene import MOST_LABELLED, Scene, View, map_scene
 from mdscale.plot.style import (
     FAINT,
@@ -177,7 +178,9 @@ def _draw_view(ax: Axes, scene: Scene, view: View) -> None:
             scale = Normalize(group.values.min(), group.values.max())
             ax.scatter(x, y, c=group.values[start::n_slices], cmap=COLOUR_SCALE, norm=scale, **look)
     for group in filter(None, [*scene.groups, scene.resampled_landmarks]):
-        _draw_regions(ax, view, group)
+        draw_regions(
+            ax, [each for each in view.regions if each.owner in group.members], group.colour
+        )
     avoid(ax, points=view.points)
     size = label_size(ax, len(scene.labelled) + len(view.arrows) + len(view.landmarks))
     _name_objects(ax, scene, view, size)
@@ -200,15 +203,14 @@ def _name_objects(ax: Axes, scene: Scene, view: View, size: float) -> None:
     add_labels(ax, anchors, names, headings=sides, firmness=50, fontsize=size, fontweight=weight)
 
 
-def _draw_regions(ax: Axes, view: View, group: Group) -> None:
-    for region in view.regions:
-        if region.owner not in group.members:
-            continue
+def draw_regions(ax: Axes, regions: list[Region], colour: str) -> None:
+    """Confidence ellipses, and clouds of replicates."""
+    for region in regions:
         if region.is_cloud:
             x, y = region.points.T
-            ax.scatter(x, y, s=4, color=group.colour, alpha=0.25, linewidths=0, rasterized=True)
+            ax.scatter(x, y, s=4, color=colour, alpha=0.25, linewidths=0, rasterized=True)
         else:
-            fill, edge = to_rgba(group.colour, 0.12), to_rgba(group.colour, 0.35)
+            fill, edge = to_rgba(colour, 0.12), to_rgba(colour, 0.35)
             ax.add_patch(Polygon(region.points, facecolor=fill, edgecolor=edge, linewidth=0.8))
             avoid(ax, lines=[region.points])
 

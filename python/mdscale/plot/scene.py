@@ -1,5 +1,6 @@
 """What a map shows, worked out once for both the printed and the interactive picture."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -115,10 +116,7 @@ class Scene:
         if self.n_dimensions == 1:
             key.append("Height only orders the objects.")
         if self.bootstrap is not None:
-            shape = "Bars" if self.n_dimensions == 1 else "Ellipses"
-            key.append(f"{shape} show {self.level * 100:g}% confidence.")
-            if np.any(self.bootstrap.unstable):
-                key.append("Clouds show objects with no single stable place.")
+            key += regions_key([self.bootstrap], self.level)
         if len(self.arrows):
             key.append("Arrows point toward more of an attribute.")
         return key
@@ -129,6 +127,14 @@ class Scene:
         )
         unit = f", in units of {self.unit:g}" if self.unit != 1 else ""
         return f"Dimension {axis + 1}{share}{unit}" if axis < self.n_dimensions else ""
+
+
+def regions_key(bootstraps: Collection[Any], level: float) -> list[str]:
+    """Sentences that say what the regions of some bootstraps mean."""
+    is_line = any(each.embedding.shape[1] == 1 for each in bootstraps)
+    key = [f"{'Bars' if is_line else 'Ellipses'} show {level * 100:g}% confidence."]
+    has_clouds = any(np.any(each.unstable) for each in bootstraps)
+    return key + ["Clouds show objects with no single stable place."] * has_clouds
 
 
 def plane(coordinates: pd.DataFrame, dimensions: tuple[int, int]) -> pd.DataFrame:

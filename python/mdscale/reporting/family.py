@@ -17,13 +17,18 @@ _HALF = (5.8, 5.4)
 def movement_section(study: Study) -> Section | None:
     if not isinstance(model := study.model, DynamicMDS):
         return None
+    caution = (
+        "They include sampling error, so test a move before you act on it."
+        if study.bootstrap is None
+        else "An object whose ellipses do not overlap has moved more than sampling error explains."
+    )
+    shown = {"bootstrap": study.bootstrap, "labels": study.labels}
     return Section(
         "Movement",
         [
             "The map above shows each object's average place, and this one its place in each "
-            f"wave. A smoothness of {model.smoothness:g} holds the moves back. They include "
-            "sampling error, so test a move before you act on it.",
-            picture(plot.trajectories, model, labels=study.labels, size=MAP_SIZE),
+            f"wave. A smoothness of {model.smoothness:g} holds the moves back. {caution}",
+            picture(plot.trajectories, model, size=MAP_SIZE, **shown),
             Table(model.movements(), "Moves, as shares of a typical distance", folded=True),
             Table(model.trajectories(), "Coordinates by wave", folded=True),
         ],

@@ -67,7 +67,8 @@ def methods_section(study: Study) -> Section:
     if study.bootstrap is not None:
         sentences.append(
             f"Confidence regions (95%) come from {study.bootstrap.n_resamples:,} bootstrap "
-            "resamples of the respondents, each refitted and aligned to the full-sample map."
+            f"resamples of the respondents{' within each wave' * bool(study.bootstrap.waves)}, "
+            "each refitted and aligned to the full-sample map."
         )
     if study.comparison is not None:
         sentences.append("Groups were compared by permuting respondents between them.")

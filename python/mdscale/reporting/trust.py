@@ -1,6 +1,5 @@
 """The sections on sampling error and on differences between groups of respondents."""
 
-import numpy as np
 import pandas as pd
 
 from mdscale import plot
@@ -14,22 +13,23 @@ from mdscale.summary import p_text
 def bootstrap_section(study: Study) -> Section | None:
     if (bootstrap := study.bootstrap) is None:
         return None
-    points = np.asarray(bootstrap.embedding)
-    radius = np.sqrt(((points - points.mean(axis=0)) ** 2).sum(axis=1).mean())
-    errors = np.sqrt(np.trace(bootstrap.covariances, axis1=1, axis2=2)) / radius
+    objects = bootstrap.errors()
+    errors = objects["share of radius"]
     table = pd.DataFrame(
-        {"Error, as a share of the radius": errors, "One stable place": ~bootstrap.unstable},
-        index=list(bootstrap.names),
+        {"Error, as a share of the radius": errors, "One stable place": ~objects["unstable"]}
     )
+    for wave, own in bootstrap.waves.items():
+        table[f"Error in wave {wave}"] = own.errors()["share of radius"]
     return Section(
         "Sampling error",
         [
             f"The respondents were resampled {bootstrap.n_resamples:,} times and the map was drawn "
-            f"again each time. A typical object moved by {np.median(errors):.0%} of the map's "
-            f"radius, and the least certain, {bootstrap.names[errors.argmax()]}, by "
+            f"again each time. A typical object moved by {errors.median():.0%} of the map's "
+            f"radius, and the least certain, {errors.idxmax()}, by "
             f"{errors.max():.0%}. Objects whose ellipses do not overlap are seen differently; "
             "do not rely on the order of two whose ellipses overlap much.",
-            Table(table.iloc[np.argsort(-errors)], "Error by object", folded=True),
+            " ".join(bootstrap.notes),
+            Table(table.iloc[errors.argsort()[::-1]], "Error by object", folded=True),
         ],
     )
 
