@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.features import Features
 from mdscale.data.frames import Floats
+from mdscale.diagnostics.neighbours import neighbourhoods
 from mdscale.errors import InputError, check_count
 from mdscale.estimators.base import FittedPairs, MapEstimator
 from mdscale.estimators.inputs import all_pairs
@@ -49,7 +49,7 @@ def fit_measures(
     check_count("n_neighbors", n_neighbors)
     pairs = pairs_of(model, max_pairs)
     local = _among_some_objects(model, len(pairs.first)) if pairs.sampled else None
-    return pd.Series(_stresses(pairs) | _neighbourhoods(local or pairs, n_neighbors), name="fit")
+    return pd.Series(_stresses(pairs) | neighbourhoods(local or pairs, n_neighbors), name="fit")
 
 
 def shepard(model: MapEstimator, *, max_pairs: int | None = MOST_PAIRS) -> pd.DataFrame:
@@ -82,11 +82,11 @@ def fits_pairs(model: Any) -> bool:
 
 def pair_table(pairs: FittedPairs) -> pd.DataFrame:
     """The table that `shepard` returns."""
-    names = np.array(list(pairs.names), dtype=object)
+    names = pd.Index(list(pairs.names))
     table = pd.DataFrame(
         {
-            "first": names[pairs.first],
-            "second": names[pairs.second],
+            "first": names.take(pairs.first),
+            "second": names.take(pairs.second),
             "dissimilarity": pairs.dissimilarities,
             "distance": pairs.distances,
             "disparity": pairs.disparities,
@@ -95,7 +95,7 @@ def pair_table(pairs: FittedPairs) -> pd.DataFrame:
         }
     )
     if pairs.source is not None:
-        table.insert(0, "source", np.array(list(pairs.source_names), dtype=object)[pairs.source])
+        table.insert(0, "source", pd.Index(list(pairs.source_names)).take(pairs.source))
     return table
 
 
@@ -110,23 +110,22 @@ def _among_some_objects(model: Any, n_pairs: int) -> FittedPairs | None:
     return fit_pairs(some, model.embedding_[chosen]) if some.n_observed > size else None
 
 
-def _sources(pairs: FittedPairs) -> NDArray[np.intp]:
-    return np.zeros(len(pairs.first), np.intp) if pairs.source is None else pairs.source
-
-
 def _stresses(pairs: FittedPairs) -> dict[str, float]:
     """The measures of distances against disparities. Their squares are averaged over sources."""
-    source = _sources(pairs)
+    # Each source's pairs stand together.
+    counts = np.array([len(pairs.first)]) if pairs.source is None else np.bincount(pairs.source)
+    counts = counts[counts > 0]
+    firsts = counts.cumsum() - counts
     weights = pairs.weights / pairs.weights.max()
     unit = pairs.distances.max() or 1.0
     distances, disparities = pairs.distances / unit, pairs.disparities / unit
 
     def dot(a: Floats, b: Floats | float) -> Floats:
-        return np.bincount(source, weights * a * b).astype(float, copy=False)
+        return np.add.reduceat(weights * a * b, firsts)
 
     def centred(values: Floats) -> Floats:
-        means = dot(values, 1.0)[source] / np.bincount(source, weights)[source]
-        return np.where(np.abs(values - means) > 1e-12, values - means, 0.0)
+        departures = values - np.repeat(dot(values, 1.0) / np.add.reduceat(weights, firsts), counts)
+        return departures * (np.abs(departures) > 1e-12)
 
     def squared_cosine(a: Floats, b: Floats) -> float:
         return min(_mean_ratio(dot(a, b) ** 2, dot(a, a) * dot(b, b)), 1.0)
@@ -147,37 +146,3 @@ def _stresses(pairs: FittedPairs) -> dict[str, float]:
 def _mean_ratio(above: Floats, below: Floats) -> float:
     defined = below > 0
     return float(np.mean(above[defined] / below[defined])) if defined.any() else np.nan
-
-
-def _neighbourhoods(pairs: FittedPairs, size: int) -> dict[str, float]:
-    """Venna and Kaski's two measures, with each object's neighbours ranked among its partners."""
-    offset = _sources(pairs).astype(np.int64) * len(pairs.names)
-    owners = pd.factorize(np.r_[offset + pairs.first, offset + pairs.second])[0]
-    partners = np.bincount(owners)
-    # Each order breaks its ties by the other, so that a tie never counts against the map.
-    given, mapped = (np.unique_inverse(v)[1] for v in (pairs.dissimilarities, pairs.distances))
-    by_data = np.argsort(given * len(given) + mapped)
-    by_map = by_data[np.argsort(mapped[by_data] * len(given) + np.arange(len(given)))]
-    in_data, in_map = (_ranks(owners, partners, order) for order in (by_data, by_map))
-    sizes = np.minimum(size, partners // 2)
-    worst = sizes * (2 * partners - 3 * sizes + 1) / 2
-    limit = sizes[owners]
-
-    def score(chosen_by: NDArray[np.intp], judged_by: NDArray[np.intp]) -> float:
-        excess = np.where(chosen_by <= limit, np.maximum(judged_by - limit, 0), 0)
-        return 1 - _mean_ratio(np.bincount(owners, excess).astype(float), worst)
-
-    return {"trustworthiness": score(in_map, in_data), "continuity": score(in_data, in_map)}
-
-
-def _ranks(
-    owners: NDArray[np.intp], partners: NDArray[np.intp], pair_order: NDArray[np.intp]
-) -> NDArray[np.intp]:
-    """For both ends of each pair, its rank from 1 among the pairs of that end."""
-    n_pairs = len(pair_order)
-    overall = np.empty(n_pairs, np.int64)
-    overall[pair_order] = np.arange(n_pairs)
-    order = np.argsort(owners * n_pairs + np.tile(overall, 2))
-    ranks = np.empty_like(order)
-    ranks[order] = np.arange(1, 2 * n_pairs + 1) - np.repeat(partners.cumsum() - partners, partners)
-    return ranks

@@ -1,7 +1,7 @@
 """Attributes of the objects, fitted to the map as directions and centroids."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ _BATCH = 100
 
 
 def fit_properties(
-    model: Any, table: Any, *, n_permutations: int = 999, random_state: int | None = 0
+    model: Any, table: Any, *, n_permutations: int = 999, random_state: Any = 0
 ) -> pd.DataFrame:
     """Explain a map by attributes of its objects.
 
@@ -106,26 +106,30 @@ def _report_unusable(names: list[Any], any_left: bool) -> None:
         finding.warn()
 
 
-@dataclass(frozen=True)
 class _PermutationTest:
-    n_permutations: int
-    seed: int | None
+    """Attributes that are known for equally many objects share their shuffles."""
+
+    def __init__(self, n_permutations: int, random_state: Any) -> None:
+        self.n_permutations, self.seed = n_permutations, generator(random_state).integers(1 << 62)
+        self.shuffles = lru_cache(1)(self._shuffles)
 
     def p_value(
         self, points: Floats, values: NDArray[Any], r2: Callable[[Floats, NDArray[Any]], Floats]
     ) -> float:
         if not self.n_permutations:
             return np.nan
-        random = generator(self.seed)
-        if len(values) > _MOST_TESTED:
-            kept = random.choice(len(values), _MOST_TESTED, replace=False)
-            points, values = points[kept], values[kept]
+        kept, orders = self.shuffles(len(values))
+        points, values = points[kept], values[kept]
         observed = r2(points, values[None])[0] - 1e-10
-        as_good = 0
-        for done in range(0, self.n_permutations, _BATCH):
-            copies = np.tile(values, (min(_BATCH, self.n_permutations - done), 1))
-            as_good += int((r2(points, random.permuted(copies, axis=1)) >= observed).sum())
+        batches = np.array_split(orders, len(orders) // _BATCH + 1)
+        as_good = sum(int((r2(points, values.take(rows)) >= observed).sum()) for rows in batches)
         return (as_good + 1) / (self.n_permutations + 1)
+
+    def _shuffles(self, count: int) -> tuple[NDArray[np.intp], NDArray[np.int16]]:
+        rng = generator(self.seed)
+        kept = rng.choice(count, min(count, _MOST_TESTED), replace=False)
+        orders = np.tile(np.arange(len(kept), dtype=np.int16), (self.n_permutations, 1))
+        return kept, rng.permuted(orders, axis=1, out=orders)
 
 
 def _direction(
@@ -135,7 +139,8 @@ def _direction(
     if not np.isfinite(values).all():
         where = name_list(column.index[~np.isfinite(values)])
         raise InputError(f"{name!r} is infinite for {where}. Correct it, or leave it missing.")
-    slopes = np.linalg.lstsq(_centred(points), _centred(values))[0]
+    values = _centred(values)
+    slopes = np.linalg.lstsq(_centred(points), values)[0]
     r2 = _regression_r2(points, values[None])[0]
     p_value = test.p_value(points, values, _regression_r2)
     direction = _share(slopes, np.linalg.norm(slopes))
@@ -156,20 +161,20 @@ def _centroids(
 
 
 def _regression_r2(points: Floats, values: Floats) -> Floats:
-    """Per row of ``values``, the share of its variance that the coordinates explain."""
-    points, targets = _centred(points), _centred(values.T)
-    explained = points @ (np.linalg.pinv(points) @ targets)
-    return _share((explained**2).sum(axis=0), (targets**2).sum(axis=0)).clip(max=1)
+    """For each order of the same values, the share of their variance that the map explains."""
+    points, targets = _centred(points), values.T - values[0].mean()
+    explained = (np.linalg.pinv(points) @ targets) * (points.T @ targets)
+    return _share(explained.sum(axis=0), np.square(targets[:, 0]).sum()).clip(0, 1)
 
 
 def _category_r2(points: Floats, codes: NDArray[np.intp]) -> Floats:
     """Per row of ``codes``, the share of the map's variance that lies between categories."""
     points = _centred(points)
     counts = np.bincount(codes[0])
-    between = [
-        sum(_share(np.bincount(row, axis) ** 2, counts).sum() for axis in points.T) for row in codes
-    ]
-    return _share(np.array(between), (points**2).sum())
+    cells = (codes + len(counts) * np.arange(len(codes))[:, None]).ravel()
+    totals = (np.bincount(cells, np.tile(axis, len(codes))) for axis in points.T)
+    squares = np.reshape(sum(total**2 for total in totals), (len(codes), -1))
+    return _share(_share(squares, counts).sum(axis=1), (points**2).sum())
 
 
 def _correlations(points: Floats, values: Floats) -> Floats:

@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
 from mdscale.data.dissimilarities import Dissimilarities
-from mdscale.data.frames import as_floats
+from mdscale.data.frames import Floats, as_floats
 from mdscale.data.resources import require_memory
 from mdscale.errors import InputError, check_number
 from mdscale.estimators.sources import read_sources
@@ -51,23 +52,36 @@ def space_time_dissimilarities(
     times = as_floats(range(len(data.sources)) if times is None else times, "times")
     if times.shape != (len(data.sources),) or not np.isfinite(times).all():
         raise InputError(f"times needs one number for each of the {len(data.sources)} waves.")
-    wave, point = np.nonzero(data.presence())
-    require_memory(50.0 * len(wave) ** 2, f"A matrix of {len(wave):,} objects", "Use DynamicMDS.")
-    first, second = np.triu_indices(len(wave), 1)
-
-    def mean_of_both(rows: Any, itself: float) -> Any:
-        squares = np.array([squareform(row, checks=False) for row in rows])
-        squares += itself * np.eye(len(data.names))
-        one, other = (squares[wave[end], point[first], point[second]] for end in (first, second))
-        return (np.fmin(one, other) + np.fmax(one, other)) / 2
-
-    lags = np.abs(times[wave[first]] - times[wave[second]])
-    weights = 0.5 ** (lags / half_life)
+    wave, point = np.nonzero(present := data.presence())
+    require_memory(24.0 * len(wave) ** 2, f"A matrix of {len(wave):,} objects", "Use DynamicMDS.")
+    lags = np.abs(np.subtract.outer(times, times))
+    values, weights = _means(data.values, present, 0.0), _by_waves(0.5 ** (lags / half_life), wave)
+    if drift:
+        values = np.hypot(values, _by_waves(drift * lags, wave))
     if data.weights is not None:
-        weights *= mean_of_both(data.weights, 1.0)
+        weights *= _means(data.weights, present, 1.0)
     names = [f"{data.names[i]} ({data.sources[t]})" for t, i in np.c_[wave, point].tolist()]
     note = f"Waves were joined into one matrix; a pair's weight halves every {half_life:g} in time."
-    values = np.hypot(mean_of_both(data.values, 0.0), drift * lags)
     return Dissimilarities(
         values, names, weights, notes=(*data.notes, note), findings=data.findings
     )
+
+
+def _by_waves(table: Floats, wave: NDArray[np.intp]) -> Floats:
+    """For each pair of points, in SciPy's order, the table's entry for their two waves."""
+    later = np.clip(np.bincount(wave).cumsum() - np.arange(1, len(wave) + 1)[:, None], 0, None)
+    return np.repeat(table[wave], np.diff(later, axis=1, prepend=0).ravel())
+
+
+def _means(rows: Floats, present: NDArray[np.bool_], itself: float) -> Floats:
+    """For each pair of points, the mean of what their waves have for their objects."""
+    squares = [squareform(row, checks=False) + itself * np.eye(present.shape[1]) for row in rows]
+    strips = []
+    for wave, (own, here) in enumerate(zip(squares, present, strict=True)):
+        blocks = []
+        for other, there in zip(squares[wave:], present[wave:], strict=True):
+            mean = (np.fmin(own, other) + np.fmax(own, other)) / 2
+            blocks.append(mean[here].compress(there, axis=1))
+        strip = np.hstack(blocks)
+        strips.append(strip[np.arange(strip.shape[1]) > np.arange(len(strip))[:, None]])
+    return np.concatenate(strips)
