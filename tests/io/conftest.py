@@ -1,15 +1,6 @@
 import pyreadstat
 import pytest
 
-from mdscale.io.formats import typed
-
-
-@pytest.fixture(autouse=True)
-def _trust_spss_headers(request, monkeypatch):
-    """Only damaged files need the trial read, which starts a process."""
-    if "refused" not in request.node.name:
-        monkeypatch.setattr(typed, "_check_spss_header", lambda path: None)
-
 
 @pytest.fixture
 def save(tmp_path):

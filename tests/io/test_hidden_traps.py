@@ -27,6 +27,12 @@ def beside(header, cells, frame=ANSWERS):
         ("Respondent", SURNAMES),
         ("Name", FULL_NAMES),
         ("Q17", FULL_NAMES),
+        ("Testperson", SURNAMES),
+        ("", SURNAMES),
+        ("kuka", [f"{name.lower()}{i}" for i, name in enumerate(SURNAMES)]),
+        ("Q19", [f"Ich finde {name} gut" for name in SURNAMES]),
+        ("Q20", [f"0171555{i:04}" for i in range(N)]),
+        ("Q21", [1715550000 + 37 * i for i in range(N)]),
         ("id", ["kim@example.org", *SURNAMES[1:]]),
         ("Q18", [f"0171 555{i:04}" for i in range(N)]),
         ("Handy", [1715550000 + 37 * i for i in range(N)]),
@@ -35,6 +41,15 @@ def beside(header, cells, frame=ANSWERS):
 def test_people_are_numbered_whatever_heads_their_names(save, header, cells):
     found = mds.read_features(save(beside(header, cells)))
     assert (list(found.index), list(found)) == (NUMBERED, ITEMS)
+
+
+def test_given_names_are_known_in_a_few_rows_of_measurements(save):
+    frame = pd.DataFrame({"x": [1.5, 2.5, 0.5, 4.5, 3.5], "y": [7.5, 1.5, 3.5, 2.5, 0.5]})
+    people = ["Jörg", "Malte", "Svenja", "Birgit", "Uwe"]
+    assert list(mds.read_features(save(beside("ki", people, frame))).index) == [1, 2, 3, 4, 5]
+    assert list(mds.read_features(save(frame.assign(ki=people)), metric="gower")) == ["x", "y"]
+    drinks = ["Cola", "Fanta", "Tee", "Wasser", "Saft"]
+    assert list(mds.read_features(save(beside("ki", drinks, frame))).index) == drinks
 
 
 def test_labels_that_only_may_be_names_are_shown_on_request(save):

@@ -114,3 +114,10 @@ def test_a_formula_stays_text_in_a_spreadsheet(tmp_path):
 def test_the_last_object_of_a_flush_left_triangle_may_be_named_total(tmp_path):
     (tmp_path / "m.csv").write_text(",A,B,C,Total\nA,0,1,1,1\nB,0,1,1\nC,0,1\nTotal,0\n")
     assert list(mds.read_dissimilarities(tmp_path / "m.csv").names) == ["A", "B", "C", "Total"]
+
+
+def test_apostrophes_beside_quotation_marks_leave_the_separator_plain(tmp_path):
+    names = ["'=a", 'say "hi"', "a;b", "Café"]
+    matrix = pd.DataFrame(squareform(np.full(6, 0.015)), names, names)
+    mds.write_table(matrix, tmp_path / "m.csv")
+    assert_same(mds.read_dissimilarities(tmp_path / "m.csv"), matrix)

@@ -80,6 +80,12 @@ def test_weights_and_segments_stay_beside_their_respondents(save):
             f"{word} important"
             for word in ("Not at all", "Slightly", "Moderately", "Very", "Extremely")
         ],
+        ["None at all", "A little", "A moderate amount", "A lot", "A great deal"],
+        ["Definitely not", "Probably not", "Might or might not", "Probably yes", "Definitely yes"],
+        ["Trifft nicht zu", "Trifft eher nicht zu", "Trifft eher zu", "Trifft voll zu"],
+        ["Sehr unzufrieden", "Unzufrieden", "Teils/teils", "Zufrieden", "Sehr zufrieden"],
+        ["Pas du tout d'accord", "Plutôt pas d'accord", "Plutôt d'accord", "Tout à fait d'accord"],
+        ["Muy en desacuerdo", "En desacuerdo", "De acuerdo", "Muy de acuerdo"],
         ["1 - Awful", "2", "3", "4", "5 - Superb"],
     ],
     ids=lambda scale: f"{scale[0]}, {len(scale)}",
@@ -90,7 +96,14 @@ def test_a_text_scale_is_coded_by_its_meaning(save, scale):
     )
 
 
-@pytest.mark.parametrize("scale", [["Nie", "Selten", "Oft"], ["Disagree", "2", "3", "Agree"]])
+@pytest.mark.parametrize(
+    "scale",
+    [
+        ["Nie", "Selten", "Oft"],
+        ["Disagree", "2", "3", "Agree"],
+        ["Never", "Seldom", "Rarely", "Often"],
+    ],
+)
 def test_an_unknown_scale_is_listed_and_can_be_given(save, scale):
     path = save(worded(scale))
     with pytest.raises(mds.InputError, match=f"(?=.*{scale[0]})(?=.*{scale[-1]}).*--answers"):

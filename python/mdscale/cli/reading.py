@@ -52,6 +52,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "--columns": ("Names or globs; for a pair list: first, second, value.", LIST),
     "--case-weight": ("The column of sampling weights.", {"metavar": "COLUMN"}),
     "--id-column": ("The column that names respondents or rows.", {"metavar": "COLUMN"}),
+    "--show-names": ("Keep labels that may be people's names.", {"is_flag": True}),
     "--correlation": ("Between items. [default: pearson]", {"type": click.Choice(CORRELATIONS)}),
     "--reverse": ("Items that are worded the other way round.", LIST),
     "--center-respondents": ("Subtract each respondent's mean answer.", {"is_flag": True}),

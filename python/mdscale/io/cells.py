@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import lru_cache
 
 from mdscale.errors import InputError
 from mdscale.io.options import flag
@@ -14,6 +15,7 @@ _BLANK_KEYS = {"", *(blank.casefold() for blank in BLANKS)}
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _ENOUGH_VOTES = 200
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff]")
+_PLAIN = {mark: re.compile(rf"-?[0-9]+([{mark}][0-9]+)?") for mark in ".,"}
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([{group}'’ ][0-9]{{3}})+)([{mark}][0-9]*)?"
@@ -35,6 +37,7 @@ def key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").strip().rstrip(".")
 
 
+@lru_cache(4096)
 def words(name: str) -> str:
     """A column's name as lower-case words: ``ResponseId`` and ``response_id`` agree."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
@@ -47,7 +50,11 @@ def is_blank(text: str) -> bool:
 
 def to_number(text: str, decimal: str = ".") -> float:
     """The number that a cell shows, or NaN. Money and percentages keep their face value."""
-    plain = unicodedata.normalize("NFKC", text).lower().replace("−", "-").rstrip("%").strip("$€£¥ ")
+    if _PLAIN[decimal].fullmatch(text):
+        return float(text.replace(",", "."))
+    plain = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
+    # Stars mark significance.
+    plain = plain.rstrip("%*").strip("$€£¥ ")
     if not _NUMBER[decimal].fullmatch(plain):
         return math.nan
     return float(re.sub(r"['’ ,]" if decimal == "." else r"['’ .]", "", plain).replace(",", "."))
@@ -67,18 +74,20 @@ def number_text(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
-def decimal_mark(sample: Iterable[str], usual: str) -> str:
+def decimal_mark(sample: Sequence[str], usual: str) -> str:
     """The decimal mark that most numbers show; ``usual`` is that of the file's format."""
     votes, doubtful = {".": 0, ",": 0}, None
-    for text in sample:
-        if max(votes.values()) >= _ENOUGH_VOTES:
-            break
-        if "," in text or "." in text:
-            marks = [mark for mark in votes if not math.isnan(to_number(text, mark))]
-            if len(marks) == 1:
-                votes[marks[0]] += 1
-            elif marks and usual not in text:
-                doubtful = text
+    other = ",.".replace(usual, "")
+    if other not in "".join(sample):
+        return usual
+    for text in (text for text in sample if "," in text or "." in text):
+        marks = [mark for mark in votes if not math.isnan(to_number(text, mark))]
+        if len(marks) == 1:
+            votes[marks[0]] += 1
+            if votes[marks[0]] >= _ENOUGH_VOTES:
+                break
+        elif marks and usual not in text:
+            doubtful = text
     if doubtful and not any(votes.values()):
         raise InputError(
             f"{doubtful!r} may have a decimal mark or a thousands mark, and no other number "

@@ -17,7 +17,7 @@ from mdscale.io.options import ReadOptions, flag
 from mdscale.io.table import Table
 
 Coding = dict[str, float]
-_WORTH_THREADS = 2000
+_WORTH_THREADS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def read_numbers(
     """
     is_small = compact and not options.answers and all(column.is_small for column in columns)
     values = np.empty((len(columns), table.n_rows), np.float32 if is_small else np.float64)
-    run = map if table.n_rows < _WORTH_THREADS else in_threads
+    run = map if values.size < _WORTH_THREADS else in_threads
     plain = list(run(lambda i: columns[i].fill(values[i]), range(len(columns))))
     worded = {c: answer_words(c, options) for c, ok in zip(columns, plain, strict=True) if not ok}
     found = dict(_codings(worded, options) if codings is None else codings)

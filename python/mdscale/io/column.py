@@ -23,6 +23,7 @@ from mdscale.io.cells import (
 )
 
 _SAMPLE = 200
+_FEW_ROWS = 10_000
 _WORTH_THREADS = 200_000
 _BLOCK_ROWS = 1 << 18
 
@@ -55,6 +56,8 @@ class Column:
         What a survey tool's header says beside the name: the stem, and the row of its battery.
     description : str
         The variable label of a statistics package.
+    measure : str
+        Its level of measurement in SPSS: nominal, ordinal or scale.
     from_text : bool
         Whether the cells come from a text file, where an apostrophe disarms a formula.
     """
@@ -64,6 +67,7 @@ class Column:
     question: str = ""
     item: str = ""
     description: str = ""
+    measure: str = ""
     value_labels: Mapping[float, str] = field(default_factory=dict)
     decimal: str = "."
     from_text: bool = False
@@ -138,6 +142,9 @@ class Column:
         numbers = self.cells if self.is_typed else self._parsed()
         if numbers is None:
             return False
+        if len(out) < _FEW_ROWS:
+            out[:] = numbers.to_numpy()
+            return True
         kind = pa.from_numpy_dtype(out.dtype)
 
         def convert(start: int) -> None:

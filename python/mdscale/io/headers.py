@@ -10,6 +10,7 @@ from mdscale.io.table import Table
 from mdscale.io.trimming import drop_empty
 
 HEAD_ROWS = 25
+_TIMESTAMP = re.compile(r"\d+[-/.]\d+[-/.]\d+ \d+:\d")
 Row = list[str]
 
 
@@ -21,7 +22,8 @@ def find_header(table: Table) -> Table:
     rows = table.rows(0, HEAD_ROWS)
     if n_titles := _count_titles(rows) or _count_before_gap(table, rows):
         note = f"Skipped the titles or comments above {table.place(n_titles)}."
-        table = drop_empty(table.take(slice(n_titles, None)).noting(note))
+        title = int(table.lines[n_titles - 1]), " ".join(filter(None, rows[n_titles - 1]))
+        table = drop_empty(table.take(slice(n_titles, None)).noting(note, titles=(title,)))
         rows = table.rows(0, HEAD_ROWS)
     if len(rows) > 1 and _is_qualtrics(rows):
         n_rows = 3 if len(rows) > 2 and rows[2][0].startswith('{"ImportId"') else 2
@@ -45,7 +47,7 @@ def find_header(table: Table) -> Table:
     parts = [(match[1], match[2]) if match else ("", "") for match in brackets]
     if all(map(is_number, rows[0][1:])):
         table = table.noting(f"The numbers at {table.place(0)} were taken as column names.")
-    is_form = words(rows[0][0]) == "timestamp" and any(brackets)
+    is_form = any(brackets) and len(rows) > 1 and _TIMESTAMP.match(rows[1][0])
     return _named(table, 1, rows[0], parts, "Google Forms" if is_form else None)
 
 
@@ -61,7 +63,7 @@ def _named(
     for column, name, (question, item) in zip(
         body.columns, names, parts or [("", "")] * len(names), strict=True
     ):
-        if item == "Response":
+        if item in ("Response", "Selected Choice"):
             question, item = "", question
         columns.append(replace(column, name=name, question=question, item=item))
     notes = [f"Read the header as a {tool} export."] if tool else []

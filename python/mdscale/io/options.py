@@ -12,6 +12,7 @@ LAYOUTS = ("matrix", "pairs", "ratings", "cardsort", "questionnaire", "grid", "f
 VALUES = ("dissimilarity", "similarity", "correlation")
 CORRELATIONS = ("pearson", "spearman", "polychoric")
 SCALES = ("standard", "robust", "none")
+SEPARATORS = (",", ";", "\t", "|", " ")
 DEFAULT_METRIC = "euclidean"
 
 _RESPONDENTS = ("ratings", "cardsort", "questionnaire", "grid")
@@ -107,7 +108,7 @@ class ReadOptions:
         check_choice("correlation", self.correlation, (*CORRELATIONS, None))
         check_choice("scale", self.scale, (*SCALES, None))
         check_choice("decimal", self.decimal, (".", ",", None))
-        check_choice("separator", self.separator, (",", ";", "\t", " ", "|", None))
+        check_choice("separator", self.separator, (*SEPARATORS, None))
         top = self.maximum
         if top is not None and not (isinstance(top, Real) and math.isfinite(top)):
             raise InputError(f"maximum must be a finite number, not {top!r}.")

@@ -3,61 +3,38 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mdscale.errors import InputError, name_list
-from mdscale.io import scales
 from mdscale.io.cells import to_number, words
 from mdscale.io.column import Column
 from mdscale.io.options import ReadOptions
+from mdscale.io.privacy import NUMBERED, RESPONDENT, are_long_numbers, is_personal
 from mdscale.io.table import Table, matching, named
 
-_NUMBERED = r"( ?(id|no|nr|num|number|code))?"
-_RESPONDENT = re.compile(
-    r"(respond[ae]nt|resp|participante?|interview|panell?ist|rater|teilnehmer|befragter?|proband"
-    rf"|répondant|encuestado|entrevistado|intervistato|deelnemer){_NUMBERED}"
-)
 _MAYBE_RESPONDENT = re.compile(
     r"(response|subject|subj|user|source|judge|assessor|person|consumer|customer|case|serial"
-    rf"|record|sorter){_NUMBERED}"
+    rf"|record|sorter){NUMBERED}"
 )
 _ID = re.compile(r"(.* )?(id|uuid|guid|pid|uid)|id .*|unnamed 0|index|rownames|obs|no|nr|lfdn")
-_PERSONAL = re.compile(
-    r"(.* )?(e ?mail|ip|ipaddress|phone|telephone|mobile|address|street|post ?code|postal code"
-    r"|zip|zipcode|surname|(first|last|full|user|given|family|your|customer|respondent|participant"
-    r"|contact) ?name|birth ?date|date of birth|dob|ssn)( (address|number|no|code))?"
-    r"|recipient .*|location (latitude|longitude)|external (data )?reference"
-    r"|(vor|nach|familien)name|(voor|achter)naam|prénom|apellidos?|cognome|sobrenome|氏名|姓名|фио"
-    r"|tel|t[eé]l[eé](fono?|phone)|handy(nummer)?|adresse|dirección|plz|code postal"
-)
-_NAME = re.compile(r"nom|nombre|nome|naam|namn|navn|имя|名前")
-_PEOPLE = re.compile(r"customer|kunde|cliente?|person|patient|student|employee|member|user")
-AGE, SEX = "age|alter|âge|edad|età|idade", "gender|sex[eo]?|sesso|geschlecht|geslacht"
-_THING = re.compile(
-    r"(brand|product|company|model|city|country|state|region|store|site|item|object|label|title"
-    r"|car|wine|drink|food|film|movie|book|school|university|team|hotel|restaurant|shop|town"
-    r"|marke|marque|marca|produkt|produit|producto)( name)?|"
-)
 _METADATA = re.compile(
     r"timestamp|(start|end|recorded|submit) ?(date|time)|duration (in )?(seconds|minutes)|loi"
+    r"|lastpage|startlanguage|q\S* nps group"
     r"|distribution channel|user language|custom data \d+|collector id|filter"
     r"|q (recaptcha|relevant|ballot|total|duplicate).*|.* (first click|last click|page submit"
     r"|click count)|(q\S*|fl \d+)( \d+)* do( .*)?"
 )
 _SURVEY_METADATA = re.compile(r"status|progress|finished|duration|v([1-9]|10)|sc\d+|q.* text")
 _REMARKS = re.compile(r"(any )?(remarks?|comments?|notes?)|.*open ended response")
-_WEIGHT = re.compile(r"(.* )?(weights?|wt|wgt|wght|gewicht|poids|peso)( ?\d+)?|pweight|weight .*")
+_WEIGHT = re.compile(
+    r"(.* )?(weights?|wt|wgt|wght|gewicht|gewichtung|poids|pondération|peso)( ?\d+)?"
+    r"|pweight|weight .*"
+)
 _SURE_WEIGHT = re.compile(r"(.* )?(wgt|wght|pweight|(case|sampl\w+|survey|final|rim) weights?)")
 _UNIT = re.compile(r"site|sample|plot|station|unit|store|code|key|row|number|label|item|object|")
-_EMAIL = re.compile(r"[^@ ]+@[^@ ]+\.\w+")
-_IP_OR_PHONE = re.compile(
-    r"(\d{1,3}\.){3}\d{1,3}|\+\d[\d ()-]{8,}|0\d{1,4}[ /-]\d[\d -]{7,}\d|0\d{3,4}[ /-]\d{6,8}"
-    r"|\(?\d{3}\)?[ -]\d{3}[ -]\d{4}"
-)
-_PARTICLES = {"van", "von", "der", "den", "de", "del", "da", "di", "la", "bin", "al"}
 _DATE_CELL = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T].*)?|\d{1,2}:\d\d(:\d\d)?( [AP]M)?")
 
 IDS = "ids"
@@ -72,6 +49,7 @@ class Roles:
     weight: Column | None
     extra: dict[str, Column]
     left_out: dict[str, list[Column]] = field(default_factory=lambda: defaultdict(list))
+    hidden: str = ""
 
     def leave_out(self, columns: Iterable[Column], reason: str) -> None:
         unwanted = set(columns)
@@ -86,7 +64,7 @@ class Roles:
             if columns:
                 names = [column.name or "(unnamed)" for column in columns]
                 notes.append(f"Left out as {reason}: {name_list(names, 12)}.")
-        return notes
+        return [*notes, self.hidden] if self.hidden else notes
 
 
 def assign_roles(
@@ -114,10 +92,10 @@ def assign_roles(
 
 def respondent_column(columns: Sequence[Column], long: bool) -> Column | None:
     """The column whose name says that it identifies respondents."""
-    for pattern in (_RESPONDENT, _MAYBE_RESPONDENT, _ID):
+    for pattern in (RESPONDENT, _MAYBE_RESPONDENT, _ID):
         for column in columns:
             name = words(column.name)
-            sure = long or pattern is _RESPONDENT or name.endswith("id")
+            sure = long or pattern is RESPONDENT or name.endswith("id")
             if pattern.fullmatch(name) and column.sample and (sure or _is_identifying(column)):
                 return column
     return None
@@ -137,58 +115,11 @@ def why_not_data(column: Column, table: Table) -> str | None:
         if column.mostly(_DATE_CELL.fullmatch):
             return "dates or times"
         return "free text" if _REMARKS.fullmatch(name) else None
+    if _holds_long_ids(column):
+        return IDS
     if _WEIGHT.fullmatch(name) and _looks_like_weights(column):
         return "case weights that were not asked for (--case-weight)"
     return IDS if column is table.columns[0] and _numbers_rows(column, table) else None
-
-
-def is_personal(column: Column, table: Table) -> bool:
-    """Whether a column names or locates people. "Email" rated from 1 to 5 does not."""
-    if not column.is_numeric:
-        if any("@" in text and _EMAIL.search(text[:300]) for text in column.sample):
-            return True
-        if column.mostly(_IP_OR_PHONE.fullmatch):
-            return True
-    name = words(column.name)
-    is_name = name == "name" or _NAME.fullmatch(name)
-    if not (_PERSONAL.fullmatch(name) or (is_name and _is_about_people(table))):
-        return False
-    return not column.sample or name.startswith("location") or not _is_rated(column, table)
-
-
-def may_name_people(column: Column, table: Table) -> bool:
-    """Whether labels may be people's names, by the header, the columns beside it or the cells."""
-    name = words(column.name)
-    if _THING.fullmatch(name) or (column.is_numeric and not column.value_labels):
-        return False
-    labels = replace(column, cells=column.cells[:200]).labels().texts
-    if 2 * sum(any(map(str.isdigit, label)) for label in labels) > len(labels):
-        return False
-    is_named = any(p.fullmatch(name) for p in (_NAME, _PEOPLE))
-    if is_named or _is_about_people(table) or _has_column(table, SEX):
-        return True
-    is_full = sum(map(_is_full_name, labels)) > 0.8 * len(labels)
-    return is_full or (name == "name" and _has_column(table, AGE))
-
-
-def _is_full_name(label: str) -> bool:
-    parts = [part for part in label.split() if part not in _PARTICLES]
-    return 2 <= len(parts) <= 4 and all(p[0].isupper() and not p[-1].isdigit() for p in parts)
-
-
-def _has_column(table: Table, *patterns: str | re.Pattern[str]) -> bool:
-    return any(re.fullmatch(pattern, words(name)) for name in table.names for pattern in patterns)
-
-
-def _is_rated(column: Column, table: Table) -> bool:
-    if column.mostly(lambda text: abs(to_number(text)) <= 100 or scales.is_known(text)):
-        return True
-    alike = (other for other in table.columns[:200] if other.sample.keys() == column.sample.keys())
-    return sum(not _PERSONAL.fullmatch(words(other.name)) for other in alike) > 2
-
-
-def _is_about_people(table: Table) -> bool:
-    return table.is_survey or _has_column(table, _PERSONAL, _RESPONDENT)
 
 
 def _is_survey_metadata(column: Column) -> bool:
@@ -202,6 +133,13 @@ def _sampled_numbers(column: Column) -> NDArray[np.float64]:
 
 def _is_identifying(column: Column) -> bool:
     return len(column.sample) == column.sample.total() and not (_sampled_numbers(column) % 1).any()
+
+
+def _holds_long_ids(column: Column) -> bool:
+    """Measurements of nine digits and more differ in length. Phone and panel numbers do not."""
+    texts = column.sample
+    is_even = are_long_numbers(texts) and len(set(map(len, texts))) == 1
+    return is_even and len(texts) == texts.total() >= 20
 
 
 def _looks_like_weights(column: Column) -> bool:

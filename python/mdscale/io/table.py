@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from itertools import zip_longest
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mdscale.errors import InputError, name_list
@@ -29,6 +30,8 @@ class Table:
         What the numbers mean, if the format settles it.
     is_survey : bool
         Whether the header is that of a survey tool.
+    titles : tuple
+        The line and text of the title above the table, or of each above a block of its rows.
     """
 
     columns: Sequence[Column]
@@ -37,6 +40,7 @@ class Table:
     has_header: bool = False
     values: str | None = None
     is_survey: bool = False
+    titles: tuple[tuple[int, str], ...] = ()
     notes: tuple[str, ...] = ()
 
     @property
@@ -118,7 +122,10 @@ def _spellings(column: Column) -> set[str]:
 
 def text_columns(rows: Sequence[Sequence[str]]) -> list[pa.Array]:
     """Rows of any lengths as columns of text, with empty cells null."""
-    return [
-        pa.array([cell.strip() or None for cell in cells], pa.string())
-        for cells in zip_longest(*rows, fillvalue="")
-    ]
+    lengths = np.fromiter(map(len, rows), int, len(rows))
+    cells = pc.utf8_trim_whitespace(pa.array(list(chain.from_iterable(rows)), pa.string()))
+    across = np.arange(lengths.max(initial=0))[:, None]
+    places = (np.cumsum(lengths) - lengths + across).clip(max=len(cells) - 1).ravel()
+    empty = (across >= lengths).ravel() | (pc.binary_length(cells).to_numpy() == 0)[places]
+    by_column = cells.take(pa.array(places, mask=empty))
+    return [by_column.slice(i * len(rows), len(rows)) for i in range(len(across))]

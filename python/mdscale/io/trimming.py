@@ -1,7 +1,8 @@
 """What lies in and under a table without being data: gaps, totals and test responses."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from mdscale.errors import InputError
 from mdscale.io.cells import is_word, key, to_number, words
 from mdscale.io.table import Table
+from mdscale.io.titles import drop_block_titles
 
 TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "median", "base"}
 TOTALS |= {"summe", "gesamt", "mittelwert", "durchschnitt", "somme", "moyenne", "suma"}
@@ -44,7 +46,7 @@ def drop_empty(table: Table) -> Table:
 
 @np.errstate(invalid="ignore", over="ignore")
 def trim(table: Table) -> Table:
-    table = drop_empty(table)
+    table = drop_empty(drop_block_titles(drop_empty(table)))
     for drop in (_drop_repeated_headers, _drop_top_totals, _drop_footer, _drop_test_responses):
         table = drop(table) if table.n_rows else table
     if not table.n_rows:
@@ -90,7 +92,7 @@ def _drop_footer(table: Table) -> Table:
         elif after_gap:
             stop = row
     if table.n_rows < _TYPED_BY_HAND:
-        stop = min([stop, *(row for row in last_rows if _is_computed(table, row))])
+        stop = min([stop, *_computed_rows(table, last_rows)])
     if stop == table.n_rows:
         return table
     note = f"Left out the totals or remarks under the table, from {table.place(stop)} on."
@@ -136,17 +138,22 @@ def _sums_up(table: Table, row: int, others: slice, label: str) -> bool:
     return are_sizes or not is_base or "weighted" in words(label)
 
 
-def _is_computed(table: Table, row: int) -> bool:
-    """Whether a row holds each column's exact sum, or a fractional mean of whole numbers."""
-    telling = 0
-    for number, above in _against(table, row, slice(row)):
-        if np.isclose(number, above.sum(), rtol=1e-9):
-            telling += bool(np.count_nonzero(above) > 3)
-        elif abs(number - above.mean()) < 0.051 and not (above % 1).any():
-            telling += number % 1 > 0
-        else:
-            return False
-    return telling >= 2
+def _computed_rows(table: Table, rows: Sequence[int]) -> list[int]:
+    """The rows that hold each column's exact sum, or a fractional mean of whole numbers."""
+    telling = dict.fromkeys(rows, 0)
+    for column in table.columns[1:9]:
+        numbers = np.empty(table.n_rows)
+        if not telling or not column.fill(numbers):
+            continue
+        for row in [row for row in telling if np.isfinite(numbers[row])]:
+            number, above = numbers[row], numbers[:row][np.isfinite(numbers[:row])]
+            if math.isclose(number, total := above.sum(), rel_tol=1e-9, abs_tol=1e-8):
+                telling[row] += bool(np.count_nonzero(above) > 3)
+            elif abs(number * len(above) - total) < 0.051 * len(above) and not (above % 1).any():
+                telling[row] += number % 1 > 0
+            elif len(above):
+                del telling[row]
+    return [row for row, count in telling.items() if count >= 2]
 
 
 def _drop_test_responses(table: Table) -> Table:

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mdscale.errors import InputError
 from mdscale.io.atomic import atomic_write, check_writable
@@ -29,7 +31,7 @@ def write_table(table: Any, path: str | os.PathLike[str]) -> None:
     check_table_path(path)
     frame = table if isinstance(table, pd.DataFrame) else table.to_pandas()
     with atomic_write(path) as temporary:
-        _WRITERS[Path(path).suffix.lower()](frame.rename(index=str, columns=str), temporary)
+        _WRITERS[Path(path).suffix.lower()](_with_labels(frame, str), temporary)
 
 
 def check_table_path(path: str | os.PathLike[str]) -> None:
@@ -41,18 +43,26 @@ def check_table_path(path: str | os.PathLike[str]) -> None:
 def json_fields(frame: pd.DataFrame) -> dict[str, Any]:
     """``names`` with the ``values`` of a matrix, or else with ``coordinates``; NaN is null."""
     cells = frame.to_numpy(float)
-    is_matrix = frame.shape[0] == frame.shape[1] and list(frame.index) == list(frame.columns)
     rows = np.where(np.isnan(cells), np.array(None), cells) if np.isnan(cells).any() else cells
-    return {
-        "names": list(map(str, frame.index)),
-        "values" if is_matrix else "coordinates": rows.tolist(),
-    }
+    return {"names": list(map(str, frame.index)), _json_key(frame): rows.tolist()}
+
+
+def _json_key(frame: pd.DataFrame) -> str:
+    is_matrix = frame.shape[0] == frame.shape[1] and list(frame.index) == list(frame.columns)
+    return "values" if is_matrix else "coordinates"
 
 
 def delimited_text(frame: pd.DataFrame, separator: str = ",") -> str:
-    safe = frame.rename(index=escape_formula, columns=escape_formula)
+    safe = _with_labels(frame, escape_formula)
     safe.index.name = escape_formula(str(frame.index.name or ""))
     return str(safe.to_csv(sep=separator, lineterminator="\n"))
+
+
+def _with_labels(frame: pd.DataFrame, change: Callable[[Any], str]) -> pd.DataFrame:
+    rows, columns = (
+        pd.Index(list(map(change, axis.tolist())), object, name=axis.name) for axis in frame.axes
+    )
+    return frame.set_axis(rows).set_axis(columns, axis=1)
 
 
 def _write_text(frame: pd.DataFrame, path: Path) -> None:
@@ -81,14 +91,24 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    label = frame.index.name or "name"
+    import pyarrow.parquet as pq
+
+    label = str(frame.index.name or "name")
     while label in frame.columns:
         label += "_"
-    frame.rename_axis(label).reset_index().to_parquet(path, index=False)
+    columns = [pa.array(frame.index, pa.string()), *(pa.array(c) for _, c in frame.items())]
+    pq.write_table(pa.table(columns, [label, *frame.columns]), path, use_dictionary=False)
 
 
 def _write_json(frame: pd.DataFrame, path: Path) -> None:
-    path.write_text(json.dumps(json_fields(frame)) + "\n", encoding="utf-8")
+    """As ``json_fields``. Arrow spells numbers exactly, several times faster than Python."""
+    cells = frame.to_numpy(float)
+    numbers = pa.array(cells.ravel(), mask=~np.isfinite(cells).ravel())
+    texts = numbers.cast(pa.large_string()).fill_null("null")
+    rows = pa.LargeListArray.from_arrays(np.arange(len(cells) + 1) * cells.shape[1], texts)
+    joined = "], [".join(pc.binary_join(rows, pa.scalar(", ", pa.large_string())).to_pylist())
+    names = json.dumps(frame.index.tolist())
+    path.write_text(f'{{"names": {names}, "{_json_key(frame)}": [[{joined}]]}}\n', encoding="utf-8")
 
 
 _WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {

@@ -19,14 +19,14 @@ from mdscale.io.formats.bulk import Content, with_bulk
 from mdscale.io.formats.limits import MAX_FILE_BYTES, check_shape, check_size
 from mdscale.io.formats.phylip import is_phylip, phylip_rows
 from mdscale.io.headers import HEAD_ROWS, find_header
-from mdscale.io.options import ReadOptions, flag
+from mdscale.io.options import SEPARATORS, ReadOptions, flag
 from mdscale.io.table import Table, text_columns
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "mac-roman", "cp932", "cp949", "gb18030"]
 _ENCODINGS += ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254"]
 # The detector knows prose, and tables of numbers mislead it.
 _BLANK_NUMBERS = bytes.maketrans(b"0123456789.,;\t", b" " * 14)
-_HEAD_BYTES = 1 << 14
+_HEAD_BYTES = 1 << 13
 _WORTH_MAPPING = 1 << 22
 _SNIFFED_WIDTH = 160
 _SEPARATOR_HINT = re.compile(rb'"?sep=([,;\t|])"?[,;]*(?=[\r\n])')
@@ -114,11 +114,15 @@ def _lines(data: Content) -> Iterator[str]:
 
 
 def _separator(first_lines: list[str]) -> str:
+    lines = [line.strip(" \r\n") for line in first_lines if not line.startswith("# ")]
+    # The sniffer would also try these as quotation marks and escapes, and find a tie.
+    sample = re.sub(r"['~\\]", "", "\n".join(map(_start_of, lines[:20])))
+    present = [separator for separator in SEPARATORS if separator in sample]
+    if len(present) < 2:
+        return "".join(present) or ","
     import clevercsv
 
-    lines = [line.strip(" \r\n") for line in first_lines if not line.startswith("# ")]
-    sample = "\n".join(map(_start_of, lines[:20]))
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|", " "])
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
     if dialect is None:
         raise InputError(f"The separator between cells is unclear. Give {flag('separator')}.")
     return dialect.delimiter or ","
@@ -178,7 +182,7 @@ def _table(records: list[_Record], mark: str | None, separator: str) -> Table:
     rows = [record.cells for record in records]
     lengths = np.array([len(row) for row in rows], np.int32)
     check_shape(len(rows), int(lengths.max(initial=0)))
-    sample = islice(chain.from_iterable(rows), 20_000)
+    sample = list(islice(chain.from_iterable(rows), 20_000))
     mark = mark or decimal_mark(sample, "," if separator == ";" else ".")
     columns = [
         Column(pa.chunked_array([cells]), decimal=mark, from_text=True)

@@ -31,7 +31,9 @@ def read_statistics_file(path: Path, encoding: str | None) -> Table:
         (_check_stata_ending if is_stata else _check_spss_header)(path)
         _, about = read(str(path), encoding=encoding, metadataonly=True)
         check_shape(about.number_rows or 0, about.number_columns)
-        frame, about = read(str(path), encoding=encoding)
+        frame = (
+            _stata_frame(path, about, encoding) if is_stata else read(path, encoding=encoding)[0]
+        )
         table = from_frame(frame)
     columns = []
     for column, name in zip(table.columns, frame.columns, strict=True):
@@ -40,6 +42,7 @@ def read_statistics_file(path: Path, encoding: str | None) -> Table:
             replace(
                 column,
                 description=clean(about.column_names_to_labels.get(name) or ""),
+                measure=about.variable_measure.get(name, ""),
                 value_labels={c: clean(t) for c, t in labels.items() if not isinstance(c, str)},
             )
         )
@@ -50,7 +53,15 @@ def read_statistics_file(path: Path, encoding: str | None) -> Table:
 
 
 def _check_spss_header(path: Path) -> None:
-    """Some damaged value labels crash ReadStat, so another process reads the header first."""
+    """pyreadstat crashes on a labelled text code that it cannot decode, as in a damaged file.
+
+    Latin-1 decodes any bytes. Few files label text codes, and another process tries those first.
+    """
+    import pyreadstat
+
+    _, about = pyreadstat.read_sav(str(path), metadataonly=True, encoding="latin1")
+    if not any(isinstance(code, str) for labels in about.value_labels.values() for code in labels):
+        return
     trial = (
         "import sys, pyreadstat\n"
         "pyreadstat.read_sav(sys.argv[1], metadataonly=True, output_format='dict')"
@@ -59,6 +70,16 @@ def _check_spss_header(path: Path) -> None:
     # Status 1 is an ordinary exception, which the real read raises again with its cause.
     if done.returncode not in (0, 1):
         raise ValueError("its header is damaged")
+
+
+def _stata_frame(path: Path, about: Any, encoding: str | None) -> pd.DataFrame:
+    """pandas reads numbers many times faster than ReadStat, but takes no encoding for text."""
+    import pyreadstat
+
+    frame = pd.read_stata(path, convert_categoricals=False)
+    if texts := [name for name, kind in about.readstat_variable_types.items() if kind == "string"]:
+        frame[texts] = pyreadstat.read_dta(str(path), encoding=encoding, usecols=texts)[0][texts]
+    return frame
 
 
 def _check_stata_ending(path: Path) -> None:
@@ -93,9 +114,18 @@ def read_json(path: Path) -> Table:
         content = json.loads(path.read_bytes())
         names = content["names"]
         if "values" in content:
-            return from_frame(pd.DataFrame(content["values"], names, names, dtype=float))
-        frame = pd.DataFrame(content["coordinates"], pd.Index(names, name="name"), dtype=float)
-        return from_frame(frame.rename(columns=lambda axis: f"dim{axis + 1}"))
+            corner, header, cells = "", names, np.array(content["values"], float)
+        else:
+            corner, cells = "name", np.array(content["coordinates"], float)
+            header = [f"dim{axis + 1}" for axis in range(cells.shape[1])]
+        if len(cells) != len(names):
+            raise ValueError(f"{len(names)} names for {len(cells)} rows")
+        numbers = (pa.array(column, from_pandas=True) for column in cells.T)
+        named = [
+            (corner, pa.array(map(str, names), pa.string())),
+            *zip(header, numbers, strict=True),
+        ]
+        return _table([(str(name), pa.chunked_array([column])) for name, column in named])
 
 
 def from_frame(source: Any) -> Table:

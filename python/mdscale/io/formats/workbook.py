@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -29,9 +30,11 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
             names = workbook.sheet_names
         check_shape(sheet.height, sheet.width)
         rows = sheet.to_python(preserve_errors=True)
-    typed_as_text = (c for c in islice(chain.from_iterable(rows), 20_000) if isinstance(c, str))
+    typed_as_text = [c for c in islice(chain.from_iterable(rows), 20_000) if isinstance(c, str)]
     mark = options.decimal or decimal_mark(typed_as_text, ".")
-    texts = text_columns([[_text(cell, mark) for cell in row] for row in rows])
+    # A survey has few distinct cells.
+    text = lru_cache(1024, typed=True)(partial(_text, mark))
+    texts = text_columns([list(map(text, row)) for row in rows])
     first = sheet.start[0] + 1 if sheet.start else 1
     table = Table(
         [Column(pa.chunked_array([cells]), decimal=mark) for cells in texts],
@@ -66,7 +69,7 @@ def _choose_sheet(workbook: Any, wanted: str | int | None) -> Any:
     return max(narrow, key=lambda sheet: sheet.width * sheet.height)
 
 
-def _text(cell: Any, mark: str) -> str:
+def _text(mark: str, cell: Any) -> str:
     if isinstance(cell, float):
         return number_text(cell).replace(".", mark)
     # An error such as #DIV/0! is kept, so that it is refused rather than taken for a blank.

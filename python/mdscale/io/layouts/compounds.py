@@ -52,4 +52,17 @@ def without_shared_words(labels: Sequence[str]) -> list[str]:
         found = {match[0] if (match := re.search(pattern, text)) else None for text in shortened}
         if len(found) == 1 and len(shortened) > 1:
             shortened = [re.sub(pattern, "", text) or text for text in shortened]
+    if len(shortened) > 1 and all(text.endswith("?") for text in shortened):
+        return _differing_words([text[:-1].split() for text in shortened])
     return shortened
+
+
+def _differing_words(questions: list[list[str]]) -> list[str]:
+    """The brand in each of "How good is Cola for you?" and "How good is Tea for you?"."""
+    while all(len(words) > 1 for words in questions):
+        end = next((i for i in (0, -1) if len({words[i] for words in questions}) == 1), None)
+        if end is None:
+            break
+        for words in questions:
+            del words[end]
+    return [" ".join(words) for words in questions]

@@ -6,12 +6,12 @@ import numpy as np
 
 from mdscale.errors import InputError, name_list
 from mdscale.io.cells import is_number, to_number
-from mdscale.io.coding import holds_answers, read_numbers
+from mdscale.io.coding import holds_answers
 from mdscale.io.column import Column
 from mdscale.io.layouts.cardsort import placement_columns
 from mdscale.io.layouts.grid import key_columns
 from mdscale.io.layouts.grid_wide import crossed_headers
-from mdscale.io.layouts.matrix import is_spss_matrix, matching_labels, split_labels
+from mdscale.io.layouts.matrix import is_spss_matrix, matching_labels, matrix_numbers, split_labels
 from mdscale.io.layouts.pairs import pair_columns, value_column
 from mdscale.io.layouts.proximities import named_kind
 from mdscale.io.layouts.ratings import is_unnamed_long, pair_headers
@@ -65,6 +65,8 @@ def _evident_layout(table: Table, options: ReadOptions) -> str | None:
         )
     if is_spss_matrix(table):
         return "matrix"
+    if len(table.titles) > 1:
+        return "ratings"
     if labels := matching_labels(table, table.columns):
         is_stacked = table.n_rows >= 2 * len(labels.levels.texts)
         return "ratings" if is_stacked else "matrix"
@@ -131,7 +133,7 @@ def _is_one_matrix(table: Table, options: ReadOptions) -> bool:
     _, columns, _ = split_labels(table, table.columns)
     if abs(table.n_rows - len(columns)) > 1 or not columns:
         return False
-    cells = read_numbers(table, columns, ReadOptions(missing=options.missing), codings={}).values
+    cells = matrix_numbers(table, columns, ReadOptions(missing=options.missing)).values
     if len(cells) > 1 and is_triangle(cells):
         return True
     if options.values or table.n_rows != len(columns):

@@ -17,6 +17,7 @@ from mdscale.io.layouts.result import (
 )
 from mdscale.io.missing_codes import check_codes
 from mdscale.io.options import ReadOptions, flag
+from mdscale.io.privacy import lists_people
 from mdscale.io.roles import IDS, Roles, assign_roles, why_not_data
 from mdscale.io.table import Table
 
@@ -45,7 +46,7 @@ def read_features(table: Table, options: ReadOptions) -> Reading:
     for position, column in enumerate(roles.items):
         if column in nominal:
             frame.insert(position, names[column], checked_categories(column, options))
-    people = one_per_row(table, roles, options)
+    people = one_per_row(table, roles, options, surely=bool(options.values))
     frame.index = people.labels
     size = f"Read {len(frame):,} rows with {frame.shape[1]:,} features."
     frame.attrs["notes"] = [*table.notes, size, *roles.notes(), *numbers.notes]
@@ -81,6 +82,8 @@ def _choose_labels(table: Table, roles: Roles, options: ReadOptions) -> None:
 def _nominal_columns(roles: Roles, options: ReadOptions) -> set[Column]:
     """The columns of categories to keep. Only Gower's distance can use them."""
     texts = [column for column in roles.items if not holds_answers(column, options)]
+    if not options.columns:
+        roles.leave_out(filter(lists_people, texts), "personal data")
     if options.metric == "gower":
         texts += [column for column in roles.items if has_category_labels(column, options)]
     if options.metric not in (None, "gower"):
@@ -94,4 +97,4 @@ def _nominal_columns(roles: Roles, options: ReadOptions) -> set[Column]:
 
 def _is_free_text(column: Column) -> bool:
     distinct, filled = len(column.sample), column.sample.total()
-    return distinct > _MOST_CATEGORIES or (distinct == filled > 5)
+    return distinct > _MOST_CATEGORIES or distinct == filled > 5 or distinct > max(12, 0.6 * filled)

@@ -28,7 +28,8 @@ from mdscale.io.layouts.scatter import are_keys, scatter
 from mdscale.io.layouts.ticks import is_choice_text, listed_brands, read_cells
 from mdscale.io.missing_codes import check_sizes
 from mdscale.io.options import ReadOptions, flag
-from mdscale.io.roles import Roles, assign_roles, may_name_people, why_not_data
+from mdscale.io.privacy import may_name_people
+from mdscale.io.roles import Roles, assign_roles, why_not_data
 from mdscale.io.table import Table, named
 from mdscale.io.trimming import TOTALS
 

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 import numpy as np
 
 from mdscale.errors import InputError, name_list
 from mdscale.io.cells import key, words
-from mdscale.io.coding import read_numbers
+from mdscale.io.coding import Numbers, read_numbers
 from mdscale.io.column import Column
 from mdscale.io.layouts.proximities import as_dissimilarities
 from mdscale.io.layouts.result import Reading
@@ -18,6 +18,8 @@ from mdscale.io.missing_codes import check_codes
 from mdscale.io.options import ReadOptions, flag
 from mdscale.io.table import Table
 from mdscale.io.trimming import TOTALS
+
+_STATISTICS = {"m", "mean", "sd", "n", "alpha", "α"}
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,9 @@ def split_labels(
     # Numbers before labels that stand near the left edge are an index or ids.
     before = columns[: columns.index(matched)] if matched in columns[:3] else ()
     values = [c for c in rest if loose(c.name) in objects or (c.is_numeric and c not in before)]
+    # Journals print each variable's mean and standard deviation beside its correlations.
+    if labels and "sd" in {loose(column.name) for column in values[:4]} - objects:
+        values = [c for c in values if loose(c.name) not in _STATISTICS - objects]
     last = values[-1].name if values else ""
     if words(last) in TOTALS and loose(last) not in objects and len(values) == table.n_rows + 1:
         values.pop()
@@ -84,12 +89,20 @@ def split_labels(
     return labels, values, table.has_header and (matched is not None or labels is None)
 
 
+def matrix_numbers(
+    table: Table, columns: Sequence[Column], options: ReadOptions, rows: list[str] | None = None
+) -> Numbers:
+    """A matrix's cells. One that is crossed out, as diagonals often are, is missing."""
+    crossed = replace(options, missing=(*options.missing, "x", "×", "*", "\\"))
+    return read_numbers(table, columns, crossed, rows, codings={})
+
+
 def read_block(table: Table, columns: Sequence[Column], options: ReadOptions) -> Block:
     labels, values, has_names = split_labels(table, columns)
     if not values:
         raise InputError(f"The table has no numbers. Check its {flag('separator')} and layout.")
     rows = labels.labels().per_row() if labels else None
-    numbers = read_numbers(table, values, options, rows, codings={})
+    numbers = matrix_numbers(table, values, options, rows)
     used = {labels, *values}
     notes = numbers.notes
     if unused := [column.name or "(unnamed)" for column in columns if column not in used]:

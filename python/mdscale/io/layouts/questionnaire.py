@@ -15,12 +15,15 @@ from mdscale.io import scales
 from mdscale.io.cells import words
 from mdscale.io.coding import holds_answers, read_numbers, unknown_scale
 from mdscale.io.column import Column
+from mdscale.io.layouts.outsiders import leave_out_outsiders
 from mdscale.io.layouts.result import Reading, has_category_labels, item_names, one_per_row
 from mdscale.io.missing_codes import TOP_OF_SCALES, check_codes
 from mdscale.io.options import ReadOptions, flag
-from mdscale.io.roles import AGE, SEX, Roles, assign_roles
+from mdscale.io.privacy import AGE, SEX
+from mdscale.io.roles import Roles, assign_roles
 from mdscale.io.table import Table, matching, named
 from mdscale.io.trimming import TOTALS
+from mdscale.summary import Finding
 
 _BACKGROUND = re.compile(
     rf"({AGE}|{SEX}|wave|welle|segment|region|cluster|cohort)( (group|band|code|cat))?"
@@ -48,9 +51,14 @@ def read_questionnaire(table: Table, options: ReadOptions) -> Reading:
     numbers = read_numbers(table, roles.items, options, compact=True)
     values, candidates = numbers.values, roles.items
     check_codes(values, item_names(table, candidates), options, one_scale=True)
+    remarks: list[str] = []
+    findings: list[Finding] = []
     if not options.columns:
-        values = _without_other_scales(values, roles, options)
+        _leave_out_other_scales(values, roles, options)
         _check_neighbours(table, roles)
+        values, candidates = _of_items(values, candidates, roles), roles.items
+        remarks, findings = leave_out_outsiders(values, roles, numbers.codings)
+        values = _of_items(values, candidates, roles)
         _require_items(roles)
     names = item_names(table, roles.items)
     people = one_per_row(table, roles, options)
@@ -62,7 +70,8 @@ def read_questionnaire(table: Table, options: ReadOptions) -> Reading:
         _reversed(dict(zip(roles.items, names, strict=True)), options.reverse),
         options.center_respondents,
         labels={name: text for name, text in zip(names, wording, strict=True) if text != name},
-        notes=[*table.notes, "Read a questionnaire.", *roles.notes(), *numbers.notes],
+        notes=[*table.notes, "Read a questionnaire.", *roles.notes(), *numbers.notes, *remarks],
+        findings=findings,
     )
     return people.reading("questionnaire", survey)
 
@@ -106,9 +115,17 @@ def _check_neighbours(table: Table, roles: Roles) -> None:
                 )
 
 
-def _without_other_scales(
-    values: NDArray[np.float64], roles: Roles, options: ReadOptions
+def _of_items(
+    values: NDArray[np.float64], columns: Sequence[Column], roles: Roles
 ) -> NDArray[np.float64]:
+    """The values of those ``columns`` that are still items."""
+    items = set(roles.items)
+    return values if len(items) == len(columns) else values[:, [c in items for c in columns]]
+
+
+def _leave_out_other_scales(
+    values: NDArray[np.float64], roles: Roles, options: ReadOptions
+) -> None:
     """Where most columns are on one rating scale, leave out those that plainly are not."""
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     sample = values[:: max(1, len(values) // 500)]
@@ -128,7 +145,8 @@ def _without_other_scales(
     columns = np.array(roles.items, object)
     roles.leave_out(columns[empty], "empty")
     roles.leave_out(columns[odd], _OFF_SCALE)
-    return values[:, ~(odd | empty)] if (odd | empty).any() else values
+    boxes = (low == high) & (answered < 0.8 * len(sample))
+    roles.leave_out(columns[boxes], "boxes that are ticked or empty")
 
 
 def _is_off_scale(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from mdscale.data.answers import first_repeat
@@ -16,7 +15,7 @@ from mdscale.io.column import Column
 from mdscale.io.layouts.compounds import Parts, split_names
 from mdscale.io.layouts.pairs import Pairs, object_pairs, pair_columns, value_column
 from mdscale.io.layouts.proximities import named_kind, settle_kind
-from mdscale.io.layouts.result import People, Reading, grouped, one_per_row
+from mdscale.io.layouts.result import People, Reading, grouped, one_per_column, one_per_row
 from mdscale.io.layouts.scatter import are_keys, scatter
 from mdscale.io.layouts.stacked import read_stacked
 from mdscale.io.missing_codes import check_codes
@@ -65,6 +64,8 @@ def pair_headers(columns: Sequence[Column]) -> dict[Column, Parts]:
 
 
 def _read_stack(table: Table, options: ReadOptions) -> _Stack:
+    if len(table.titles) > 1:
+        return _Stack(*read_stacked(table, options), table.values)
     chosen = [c for name in options.columns for c in table.columns if c.name == name]
     if len(chosen) == len(options.columns) == 4 and not pair_headers(chosen):
         who, first, second, value = chosen
@@ -78,8 +79,7 @@ def _read_stack(table: Table, options: ReadOptions) -> _Stack:
     if is_unnamed_long(table):
         who, first, second, value = table.columns
         return _long(table, options, Roles([], who, None, {}), who, (first, second), value)
-    values, names, people, notes = read_stacked(table, options)
-    return _Stack(values, names, people, notes, table.values)
+    return _Stack(*read_stacked(table, options), table.values)
 
 
 def is_unnamed_long(table: Table) -> bool:
@@ -129,15 +129,9 @@ def _long(
 
 
 def _source_columns(table: Table, options: ReadOptions, roles: Roles, pairs: Pairs) -> _Stack:
-    if roles.weight or roles.extra:
-        raise InputError(
-            "With one column per respondent, no column can hold their weights or segments. Lay "
-            "the ratings out with a row for each respondent and pair."
-        )
     numbers = read_numbers(table, roles.items, options)
     stack = scatter(table, pairs.keys(), numbers.values).transpose(2, 0, 1)
-    labels = pd.Index([column.name or str(i) for i, column in enumerate(roles.items, 1)])
-    people = People(labels, np.arange(len(labels)), None, pd.DataFrame(index=labels))
+    people = one_per_column(table, roles, options)
     notes = ["Read ratings with a column for each respondent.", *roles.notes(), *numbers.notes]
     return _Stack(stack, pairs.names, people, notes)
 
@@ -154,8 +148,9 @@ def _wide(table: Table, options: ReadOptions, roles: Roles, parts: dict[Column, 
     require_memory(40.0 * np.prod(shape), "Holding these ratings", "Check the layout.")
     stack = np.full(shape, np.nan)
     stack[:, first, second] = numbers.values
+    people = one_per_row(table, roles, options)
     notes = ["Read ratings with a column for each pair.", *roles.notes(), *numbers.notes]
-    return _Stack(stack, names, one_per_row(table, roles, options), notes)
+    return _Stack(stack, names, people, notes)
 
 
 def _converted(

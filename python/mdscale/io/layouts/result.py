@@ -1,11 +1,13 @@
 """What a reader returns, and what the readers of respondents share."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from mdscale.errors import InputError
@@ -13,8 +15,9 @@ from mdscale.io import scales
 from mdscale.io.cells import is_blank, key
 from mdscale.io.coding import read_numbers
 from mdscale.io.column import Column, Levels
-from mdscale.io.options import ReadOptions
-from mdscale.io.roles import Roles, is_personal, may_name_people
+from mdscale.io.options import ReadOptions, flag
+from mdscale.io.privacy import is_personal, may_name_people
+from mdscale.io.roles import Roles
 from mdscale.io.table import Table
 
 
@@ -53,11 +56,14 @@ class People:
         return Reading(layout, data, self.extra, self.weights)
 
 
-def one_per_row(table: Table, roles: Roles, options: ReadOptions) -> People:
-    """Respondents who have a row each. Ids label them if they are distinct and not personal."""
+def one_per_row(table: Table, roles: Roles, options: ReadOptions, surely: bool = True) -> People:
+    """Respondents who have a row each. Ids label them if they are distinct and not personal.
+
+    Rows of features are not ``surely`` people, and may keep labels that are words.
+    """
     labels: pd.Index = pd.RangeIndex(1, table.n_rows + 1)
     column = roles.respondent
-    if column is not None and _can_show(column, table, roles, options):
+    if column is not None and can_show(column, table, roles, options, surely):
         ids = column.labels().texts
         if len(ids) == table.n_rows and "" not in ids:
             labels = pd.Index(ids)
@@ -69,21 +75,47 @@ def one_per_row(table: Table, roles: Roles, options: ReadOptions) -> People:
     return _people(table, roles, options, labels, np.arange(table.n_rows))
 
 
+def one_per_column(table: Table, roles: Roles, options: ReadOptions) -> People:
+    """Respondents who have a column each, labelled by its header."""
+    if roles.weight or roles.extra:
+        raise InputError(
+            "With one column per respondent, no column can hold their weights or segments. Lay "
+            "the table out with rows for the respondents."
+        )
+    names = [column.name or str(i) for i, column in enumerate(roles.items, 1)]
+    if can_show(Column(pa.chunked_array([names])), table, roles, options):
+        return unweighted(pd.Index(names), np.arange(len(names)))
+    return unweighted(pd.RangeIndex(1, len(names) + 1), np.arange(len(names)))
+
+
+def unweighted(labels: pd.Index, of_row: NDArray[np.integer]) -> People:
+    return People(labels, of_row, None, pd.DataFrame(index=labels))
+
+
 def grouped(table: Table, roles: Roles, options: ReadOptions, column: Column) -> People:
     """Respondents who have several rows each, told apart by ``column``."""
     levels = filled_labels(table, column)
-    shown = _can_show(column, table, roles, options)
+    shown = can_show(column, table, roles, options)
     labels = pd.Index(levels.texts) if shown else pd.RangeIndex(1, len(levels.texts) + 1)
     return _people(table, roles, options, labels, levels.codes)
 
 
-def _can_show(column: Column, table: Table, roles: Roles, options: ReadOptions) -> bool:
+def can_show(
+    column: Column, table: Table, roles: Roles, options: ReadOptions, of_respondents: bool = True
+) -> bool:
     """Whether a column may label the output. What only may be names is shown on request."""
     if is_personal(column, table):
         return False
-    if options.id_column or options.show_names or not may_name_people(column, table):
+    if (
+        options.id_column
+        or options.show_names
+        or not may_name_people(column, table, of_respondents)
+    ):
         return True
-    roles.left_out["possibly people's names, which --id-column would show"] = [column]
+    roles.hidden = (
+        f"The labels{f' in {column.name!r}' * bool(column.name)} may be people's names, so numbers "
+        f"stand in for them. {flag('show_names', True)} or --id-column shows them."
+    )
     return False
 
 
@@ -114,8 +146,9 @@ def item_names(table: Table, columns: Sequence[Column]) -> list[str]:
     spellings = [(c.item or c.name, c.full_name, c.name) for c in columns]
     names = [""] * len(columns)
     for choice in range(3):
-        taken = pd.Series([n or s[choice] for n, s in zip(names, spellings, strict=True)])
-        names = list(taken.mask(taken.duplicated(keep=False) & (choice < 2), ""))
+        taken = [name or own[choice] for name, own in zip(names, spellings, strict=True)]
+        uses = Counter(taken)
+        names = [name if uses[name] == 1 or choice == 2 else "" for name in taken]
     position = {column: str(i) for i, column in enumerate(table.columns, 1)}
     return [name or position[column] for name, column in zip(names, columns, strict=True)]
 

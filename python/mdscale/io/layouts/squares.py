@@ -23,6 +23,8 @@ _TOP, _BOTTOM, _LEFT, _RIGHT = (
 
 def loose(label: str) -> str:
     """A label as it survives a change of case, or R's rules for column names."""
+    if label.isascii() and label.isalnum() and label[0] not in "xX":
+        return label.lower()
     whole = re.sub(r"(?<=\d)\.0+$", "", key(label))
     return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", "", whole)) or label
 

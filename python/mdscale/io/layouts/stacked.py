@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from mdscale.errors import InputError
 from mdscale.io.column import Column
 from mdscale.io.layouts.matrix import Block, check_lengths, read_block
-from mdscale.io.layouts.result import People, grouped
+from mdscale.io.layouts.result import People, grouped, unweighted
 from mdscale.io.layouts.squares import is_lower, to_square
 from mdscale.io.options import ReadOptions, flag
 from mdscale.io.roles import assign_roles, respondent_column
@@ -49,7 +50,12 @@ def read_stacked(
 
 
 def source_column(table: Table) -> Column | None:
-    """The column named for the source, or one at either end that is constant in each block."""
+    """The column named for the source, or one at either end that is constant in each block.
+
+    Failing that, one is made from the blocks' titles or from the empty lines between them.
+    """
+    if len(table.titles) > 1:
+        return _titled(table)
     if named := respondent_column(table.columns, long=True):
         return named if len(named.levels.texts) < table.n_rows else None
     for column in (table.columns[0], table.columns[-1]):
@@ -58,7 +64,22 @@ def source_column(table: Table) -> Column | None:
         in_runs = len(texts) > 1 and (np.diff(codes) >= 0).all() and "" not in texts
         if in_runs and size > 2 and 0 <= len(table.columns) - size <= 4:
             return column
-    return None
+    return _between_gaps(table)
+
+
+def _titled(table: Table) -> Column:
+    lines, texts = zip(*table.titles, strict=True)
+    labels = texts if all(texts) and len(set(texts)) == len(texts) else range(1, len(texts) + 1)
+    blocks = np.searchsorted(lines, table.lines, "right") - 1
+    return Column(pa.chunked_array([pa.array(labels).take(blocks)]))
+
+
+def _between_gaps(table: Table) -> Column | None:
+    """The number of each row's block, if empty lines part the rows into blocks of one size."""
+    blocks = np.cumsum(np.diff(table.lines, prepend=table.lines[0]) > 1)
+    sizes = np.bincount(blocks)
+    is_even = len(sizes) > 1 and not np.ptp(sizes) and abs(sizes[0] - len(table.columns)) <= 2
+    return Column(pa.chunked_array([blocks + 1])) if is_even else None
 
 
 def _unnamed_sources(block: Block) -> People:
@@ -74,8 +95,7 @@ def _unnamed_sources(block: Block) -> People:
             "lost. Ratings may also have a row per respondent and pair, or a column per pair "
             "named like 'Cola_Tea'."
         )
-    labels = pd.RangeIndex(1, height // size + 1)
-    return People(labels, np.arange(height) // size, None, pd.DataFrame(index=labels))
+    return unweighted(pd.RangeIndex(1, height // size + 1), np.arange(height) // size)
 
 
 def _check_sizes(sizes: NDArray[np.intp], people: People) -> None:
