@@ -31,7 +31,7 @@ _THING = re.compile(
     r"(brand|product|company|model|city|country|state|region|store|site|item|object|label|title"
     r"|car|wine|drink|food|film|movie|book|school|university|team|hotel|restaurant|shop|town"
     r"|attribute|statement|species|wave|view|period|condition|segment|market|stadt|land|ville|pays"
-    r"|marke|marque|marca|produkt|produit|producto|welle|vague)( name)?"
+    r"|marke|marque|marca|produkt|produit|producto|welle|vague|make|county)( name)?"
 )
 _OCCASION = re.compile(r"(?i)\b(spring|summer|autumn|fall|winter|before|after|pre|post)\b")
 _EMAIL = re.compile(r"[^@ ]+@[^@ ]+\.\w+")
