@@ -7,6 +7,7 @@ The data are simulated. Ten times the objects is a hundred times the pairs.
 # The tables read best with one entry to a line.
 # ruff: noqa: E501
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -84,6 +85,14 @@ def numpy_stress(values: np.ndarray, points: np.ndarray) -> float:
     return np.linalg.norm(distances - isotonic_regression(distances).x) / np.linalg.norm(distances)
 
 
+def pandas_card_sort(path: Path) -> np.ndarray:
+    rows = pd.read_csv(path)
+    rows["group"] = pd.factorize(rows["group"])[0]
+    piles = rows.pivot(index="participant", columns="card", values="group").to_numpy(float)
+    first, second = (piles[:, side] for side in np.triu_indices(piles.shape[1], 1))
+    return np.nanmean(np.sign(np.abs(first - second)), axis=0)
+
+
 def numpy_shift(square: np.ndarray) -> np.ndarray:
     """The eigenvalues whose least gives Lingoes's constant."""
     centred = square**2 - np.mean(square**2, axis=0)
@@ -156,11 +165,14 @@ cli = partial(command, "-m", "mdscale")
 # The usual size and its unit → name → our call, and perhaps a peer's name and call.
 FEATURES = {
     (2000, "respondents"): {
-        **{f"read survey.{e}": (lambda d, e=e: mds.read_questionnaire(d.file(f"survey.{e}")), "pandas",
-                                lambda d, e=e: PANDAS[e](d.file(f"survey.{e}"))) for e in PANDAS},
-        **{f"read {f}": (lambda d, f=f, read=read: read(d.file(f)), "pandas", lambda d, f=f: pd.read_csv(d.file(f)))
-           for f, read in {"table.csv": mds.read_features, "grid.csv": mds.read_brand_grid, "cards.csv": mds.read_card_sort,
-                           "ratings.csv": partial(mds.read_ratings, values="dissimilarity")}.items()},
+        **{f"read survey.{e}": (lambda d, e=e: mds.read_questionnaire(d.file(f"survey.{e}")).dissimilarities(), "pandas, with corr",
+                                lambda d, e=e: np.sqrt(2 - 2 * PANDAS[e](d.file(f"survey.{e}")).corr())) for e in PANDAS},
+        "read table.csv": (lambda d: mds.read_features(d.file("table.csv")), "pandas", lambda d: pd.read_csv(d.file("table.csv"), index_col=0)),
+        "read grid.csv": (lambda d: mds.read_brand_grid(d.file("grid.csv")).table(), "pandas, with pivot and means",
+                          lambda d: pd.read_csv(d.file("grid.csv")).pivot(index="id", columns="brand").mean()),
+        "read cards.csv": (lambda d: mds.read_card_sort(d.file("cards.csv")).dissimilarities(), "pandas, with pivot and pairs", lambda d: pandas_card_sort(d.file("cards.csv"))),
+        "read ratings.csv": (lambda d: mds.read_ratings(d.file("ratings.csv"), values="dissimilarity").dissimilarities(), "pandas, with means",
+                             lambda d: pd.read_csv(d.file("ratings.csv")).mean()),
         **{f"write {e}": (lambda d, e=e: mds.write_table(d.table.iloc[:, :2], d.out(e)), "pandas",
                           lambda d, e=e: getattr(d.table.iloc[:, :2], EXPORTS[e])(d.out(e))) for e in EXPORTS},
         "Questionnaire": (lambda d: mds.Questionnaire(d.survey).dissimilarities(), "pandas", lambda d: d.survey.corr()),
@@ -183,9 +195,9 @@ FEATURES = {
         "cli map survey.sav --report": (lambda d: cli("map", d.file("survey.sav"), "--layout", "questionnaire", "--report", d.out("html")),),
     },
     (100, "objects"): {
-        "read matrix.csv": (lambda d: mds.read_dissimilarities(d.file("matrix.csv")), "pandas", lambda d: pd.read_csv(d.file("matrix.csv"))),
-        "read matrix.dist": (lambda d: mds.read_dissimilarities(d.file("matrix.dist")), "pandas", lambda d: pd.read_table(d.file("matrix.dist"), skiprows=1)),
-        "read matrix.json": (lambda d: mds.read_dissimilarities(d.file("matrix.json")),),
+        "read matrix.csv": (lambda d: mds.read_dissimilarities(d.file("matrix.csv")), "pandas", lambda d: squareform(pd.read_csv(d.file("matrix.csv"), index_col=0))),
+        "read matrix.dist": (lambda d: mds.read_dissimilarities(d.file("matrix.dist")), "pandas", lambda d: squareform(pd.read_table(d.file("matrix.dist"), skiprows=1, header=None, index_col=0))),
+        "read matrix.json": (lambda d: mds.read_dissimilarities(d.file("matrix.json")), "json", lambda d: np.array(json.loads(d.file("matrix.json").read_bytes())["values"])),
         "read pairs.csv": (lambda d: mds.read_dissimilarities(d.file("pairs.csv")), "pandas", lambda d: pd.read_csv(d.file("pairs.csv")).pivot(index="first", columns="second")),
         "write matrix.csv": (lambda d: mds.write_table(d.matrix, d.out("csv")), "pandas", lambda d: d.matrix.to_csv(d.out("csv"))),
         "Dissimilarities frame": (lambda d: Matrix(d.matrix), "SciPy", lambda d: squareform(d.matrix)),

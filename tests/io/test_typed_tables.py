@@ -113,3 +113,15 @@ def test_commas_in_the_names_of_cards_make_no_lists(save):
     rows = [(who, card, (i + who) % 3) for who in range(4) for i, card in enumerate(cards)]
     found = mds.read_card_sort(save(pd.DataFrame(rows, columns=["participant", "card", "group"])))
     assert list(found.names) == cards
+
+
+def test_a_banner_tables_bases_and_none_of_these_are_no_attributes_wherever_they_stand(save):
+    text = "A,B,C,\n410,380,300,Base\n42%,51%,5%,Cheap\n16%,68%,9%,Fresh\n4%,4%,4%,None of these\n"
+    grid = mds.read_brand_grid(save(text), brand="A")
+    assert (grid.names, grid.attributes) == (("A", "B", "C"), ("Cheap", "Fresh"))
+
+
+def test_an_error_in_a_worksheet_is_refused_by_name(save):
+    frame = pd.DataFrame({"A": [0, "#DIV/0!", 2], "B": [1, 0, 3], "C": [2, 3, 0]})
+    with pytest.raises(mds.InputError, match="'#DIV/0!' is not a number"):
+        mds.read(save(frame, "a.xlsx", engine="openpyxl"))

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -32,9 +32,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
         rows = sheet.to_python(preserve_errors=True)
     typed_as_text = [c for c in islice(chain.from_iterable(rows), 20_000) if isinstance(c, str)]
     mark = options.decimal or decimal_mark(typed_as_text, ".")
-    # A survey has few distinct cells.
-    text = lru_cache(1024, typed=True)(partial(_text, mark))
-    texts = text_columns([list(map(text, row)) for row in rows])
+    texts = text_columns([_texts(row, mark) for row in rows])
     first = sheet.start[0] + 1 if sheet.start else 1
     table = Table(
         [Column(pa.chunked_array([cells]), decimal=mark) for cells in texts],
@@ -69,8 +67,11 @@ def _choose_sheet(workbook: Any, wanted: str | int | None) -> Any:
     return max(narrow, key=lambda sheet: sheet.width * sheet.height)
 
 
-def _text(mark: str, cell: Any) -> str:
-    if isinstance(cell, float):
-        return number_text(cell).replace(".", mark)
+def _texts(row: list[Any], mark: str) -> list[str]:
     # An error such as #DIV/0! is kept, so that it is refused rather than taken for a blank.
-    return str(getattr(cell, "value", cell))
+    return [_typed(c, mark) if type(c) is float else str(getattr(c, "value", c)) for c in row]
+
+
+@lru_cache(1024)
+def _typed(number: float, mark: str) -> str:
+    return number_text(number).replace(".", mark)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -194,11 +195,25 @@ def _from_rows(
     if len(keys) == 2 and people and (values[:1000] == 1).all() and (values == 1).all():
         cube = np.nan_to_num(cube)
         notes = ["Only ticks are listed, so everyone counts as asked about every brand."]
+    if people is None and len(keys) == 1 and (spare_rows := _spare_rows(labels[0], cube)).any():
+        notes.append(f"Rows left out: {name_list(list(compress(labels[0], spare_rows)))}.")
+        labels[0], cube = list(compress(labels[0], ~spare_rows)), cube[~spare_rows]
     form = "as a summary table"
     if people:
         form = f"with a row for each {'answer' if len(keys) == 2 else 'respondent and brand'}"
     notes = roles.notes() + notes
     return Cube(cube if people else cube[None], (labels[0], labels[1]), people, form, notes, first)
+
+
+def _spare_rows(labels: list[str], cells: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """A summary table's "None of these", and its bases. A product may be called Base."""
+    are_sizes = ((cells >= np.fmax.reduce(cells)) & (cells % 1 == 0)).all(axis=1)
+    return np.array(
+        [
+            bool(NOT_A_CELL.fullmatch(name)) and (is_size or name not in ("base", "n"))
+            for name, is_size in zip(map(words, labels), are_sizes, strict=True)
+        ]
+    )
 
 
 def _is_per_person(column: Column, people: People) -> bool:
