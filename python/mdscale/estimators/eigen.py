@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
+from scipy.linalg.lapack import dgeqrf, dorgqr
 from scipy.spatial.distance import squareform
 
 from mdscale import _core
@@ -139,11 +140,14 @@ def block_krylov(
     basis, images, size = np.empty((capacity, n)), np.empty((capacity, n)), 0
     projected = np.zeros((capacity, capacity))
     block = rng.standard_normal((width, n))
-    for _ in range(products):
+    for remaining in reversed(range(products)):
         new = slice(size, size + width)
         basis[new] = _orthonormal(block, basis[:size], rng, centred)
         images[new], size = product(basis[new]), size + width
         projected[new, :size] = images[new] @ basis[:size].T
+        if remaining and products <= _ROUGH_PRODUCTS and size + width <= capacity:
+            block = images[new]  # So few products will not converge: spare the test.
+            continue
         values, mixes = np.linalg.eigh(projected[:size, :size])
         values, mixes = values[::-1], mixes.T[::-1]
         vectors = mixes[:width] @ basis[:size]
@@ -163,13 +167,18 @@ def _orthonormal(
     block: NDArray[np.float64], basis: NDArray[np.float64], rng: np.random.Generator, centred: bool
 ) -> NDArray[np.float64]:
     """Unit rows that span what ``block`` adds to ``basis``."""
-    block[~block.any(axis=1)] = rng.standard_normal(block.shape[1])
     # Where the block adds little, one round leaves mostly noise and a second makes it a direction.
     for _ in range(2):
-        sizes = np.linalg.norm(block, axis=1)
-        block = block - centred * block.mean(axis=1, keepdims=True)
-        directions, parts = np.linalg.qr((block - block @ basis.T @ basis).T)
-        block = directions.T
-        if (np.abs(parts.diagonal()) > 0.05 * sizes).all():
+        squares = np.einsum("ij,ij->i", block, block)
+        added = block - block @ basis.T @ basis
+        if not squares.all():
+            added[squares == 0], squares = rng.standard_normal(block.shape[1]), squares + np.inf
+        if centred:
+            added -= added.sum(axis=1, keepdims=True) / block.shape[1]
+        # On a few rows, the checks of np.linalg.qr take longer than LAPACK does.
+        factors, scales, *_ = dgeqrf(added.T, overwrite_a=True)
+        enough = (factors.diagonal() ** 2 > 0.05**2 * squares).all()
+        block = dorgqr(factors, scales, overwrite_a=True)[0].T
+        if enough:
             break
     return block

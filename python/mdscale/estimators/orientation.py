@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 def axis_signs(coordinates: NDArray[np.float64]) -> NDArray[np.float64]:
     """±1 per axis, such that the coordinate largest in size becomes positive."""
-    high, low = coordinates.max(axis=0), coordinates.min(axis=0)
-    return np.where(high >= -low, 1.0, -1.0)
+    axes = np.asfortranarray(coordinates)  # NumPy is slow down the columns of a narrow array.
+    return np.where(axes.max(axis=0) >= -axes.min(axis=0), 1.0, -1.0)
 
 
 def principal_rotation(centred: NDArray[np.float64]) -> NDArray[np.float64]:

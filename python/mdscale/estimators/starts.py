@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mdscale.data.blocks import one_blas_thread
 from mdscale.data.coordinates import read_map
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.errors import InputError
@@ -26,7 +25,7 @@ def classical_start(problem: StressProblem, n_axes: int) -> NDArray[np.float64]:
 
     def product(rows: NDArray[np.float64]) -> NDArray[np.float64]:
         images = problem.squared_product(rows)
-        return -0.5 * (images - images.mean(axis=1, keepdims=True))
+        return images.sum(axis=1, keepdims=True) / (2 * n) - images / 2
 
     if n <= max(_DENSE_OBJECTS, 3 * _PRODUCTS * n_axes):
         # The 1 that the product subtracts comes back as ½ on the diagonal.
@@ -34,8 +33,7 @@ def classical_start(problem: StressProblem, n_axes: int) -> NDArray[np.float64]:
         values, vectors = np.linalg.eigh(product(centring) + 0.5 * centring)
         values, vectors = values[: -n_axes - 1 : -1], vectors[:, : -n_axes - 1 : -1]
     else:
-        with one_blas_thread():
-            top = block_krylov(product, n, n_axes, n_axes + 2, _PRODUCTS)
+        top = block_krylov(product, n, n_axes, n_axes + 2, _PRODUCTS)
         values, vectors = top.values + 0.5, top.vectors
     return vectors * np.sqrt(values.clip(min=0.0))
 

@@ -5,13 +5,11 @@
 
 use super::basis::Basis;
 use super::monotone::Monotone;
-use super::pools::{Pool, levels, pool_violators};
 use super::ranking::Ranking;
-use super::{Scaling, Weights, weight};
+use super::{Scaling, Weights, thresholds, weight};
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::parallel::CHUNK;
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
@@ -23,7 +21,7 @@ pub struct Bins {
     /// A plausible disparity for each bin, for starts.
     pub typical: Vec<f32>,
     /// The regression of the bins' mean distances. Without one, a disparity is the distance clamped
-    /// between the thresholds around its bin, and the table holds `[low, low, high, high]` per bin.
+    /// between the thresholds around its bin, and the table holds those.
     scaling: Option<Scaling>,
 }
 
@@ -99,33 +97,36 @@ impl Bins {
     pub fn table(&self) -> Vec<f32> {
         match self.scaling {
             Some(_) => vec![0.0; self.weights.len()],
-            None => [vec![0.0; 4 * self.weights.len() - 2], vec![f32::MAX; 2]].concat(),
+            None => thresholds::unfitted(self.weights.len()),
         }
     }
 
-    /// How many regressions a new table needs before it fits.
-    pub fn warm_up(&self) -> usize {
-        if self.scaling.is_some() { 1 } else { 3 }
+    /// How many tallies [`Bins::observe`] keeps.
+    pub fn tally_count(&self) -> usize {
+        self.weights.len() * if self.scaling.is_some() { 1 } else { 4 }
     }
 
-    /// Adds the distances of consecutive pairs to the tallies, one for each entry of the table.
+    /// How many regressions, for which some of the pairs will do, a new table needs beforehand.
+    pub fn warm_up(&self) -> usize {
+        if self.scaling.is_some() { 0 } else { 2 }
+    }
+
+    /// Adds the distances of consecutive pairs to the tallies.
     pub fn observe(
         &self,
         pairs: Range<usize>,
         distances: &[f32],
         weights: impl Iterator<Item = f32>,
         table: &[f32],
-        tallies: &mut [f64],
+        tallies: &mut [f32],
     ) {
         let observed = self.codes[pairs].iter().zip(distances).zip(weights);
         let observed =
             observed.map(|((&code, &distance), weight)| (code as usize, distance, weight));
         if self.scaling.is_some() {
-            return observed
-                .for_each(|(bin, distance, weight)| tallies[bin] += f64::from(weight * distance));
+            return observed.for_each(|(bin, distance, weight)| tallies[bin] += weight * distance);
         }
-        let (bounds, tallies) = (table.as_chunks().0, tallies.as_chunks_mut().0);
-        dispatch!(Level::new(), simd => tally_excess(simd, observed, bounds, tallies));
+        thresholds::observe(observed, table, tallies);
     }
 
     pub fn regress(&self, tallies: &[f64], table: &mut [f32]) {
@@ -141,27 +142,7 @@ impl Bins {
                 .zip(means)
                 .for_each(|(entry, mean)| *entry = mean as f32);
         }
-        // Two entries in, each four are one inner threshold, as seen from the bins on either side.
-        let (thresholds, tallies) = (
-            table[2..].as_chunks_mut::<4>().0,
-            tallies[2..].as_chunks().0,
-        );
-        // A Newton step takes each to the mean of the distances clamped at it.
-        let mut pools: Vec<_> = (thresholds.iter().zip(tallies).enumerate())
-            .map(|(at, (threshold, [excess, over, shortfall, under]))| {
-                let weight = (over - under).max(1e-30);
-                Pool::single(
-                    at,
-                    f64::from(threshold[0]) + (excess + shortfall) / weight,
-                    weight,
-                )
-            })
-            .collect();
-        pool_violators(&mut pools);
-        thresholds
-            .iter_mut()
-            .zip(levels(&pools))
-            .for_each(|(entries, level)| entries.fill(level as f32));
+        thresholds::improve(tallies, table);
     }
 
     pub fn disparities(
@@ -174,12 +155,7 @@ impl Bins {
         if self.scaling.is_some() {
             return self.look_up(pairs, table, out);
         }
-        let bounds = table.as_chunks().0;
-        for ((&code, &distance), out) in self.codes[pairs].iter().zip(distances).zip(out) {
-            let [low, _, high, _] = bounds[code as usize];
-            let raised = if distance > low { distance } else { low };
-            *out = if raised < high { raised } else { high };
-        }
+        thresholds::clamp(&self.codes[pairs], distances, table, out);
     }
 
     /// Writes each pair's entry of a table with one entry per bin.
@@ -187,27 +163,6 @@ impl Bins {
         for (&code, out) in self.codes[pairs].iter().zip(out) {
             *out = table[code as usize];
         }
-    }
-}
-
-/// Adds to each bin, weighted: how far distances fall below it, minus how many do, how far they
-/// rise above it, and how many do. A steep, clamped ramp does the counting, so no step branches.
-#[inline(always)]
-fn tally_excess<S: Simd>(
-    simd: S,
-    observed: impl Iterator<Item = (usize, f32, f32)>,
-    bounds: &[[f32; 4]],
-    tallies: &mut [[f64; 4]],
-) {
-    let gain = f64x4::load_array(simd, [1.0, 1e30, 1.0, 1e30]);
-    let least = f64x4::load_array(simd, [f64::MIN, -1.0, 0.0, 0.0]);
-    let most = f64x4::load_array(simd, [0.0, 0.0, f64::MAX, 1.0]);
-    let tallies = &mut tallies[..bounds.len()];
-    for (bin, distance, weight) in observed {
-        let bounds = f64x4::from_fn(simd, |lane| bounds[bin][lane].into());
-        let gaps = f64x4::splat(simd, distance.into()) - bounds;
-        let terms = (gaps * gain).max(least).min(most) * f64::from(weight);
-        (f64x4::load_array_ref(simd, &tallies[bin]) + terms).store_array(&mut tallies[bin]);
     }
 }
 

@@ -3,66 +3,90 @@
 //! A first regression pools each tie's distances by their leading bits. That changes no distance
 //! by more than a small factor, so it changes no fitted level by more, since monotone regression
 //! preserves order and scale. Only distances that close to the tie's first or last level are then
-//! in doubt. All below share one pool, as do all above, and those between are left alone.
+//! in doubt: all below end in one pool, as do all above, and those between are left alone.
 
 use super::pools::Pool;
 
 /// Up to this many pairs, a tie is sorted.
 pub const LARGE: usize = 1024;
-const LEADING_BITS: u32 = 6;
+const LEADING_BITS: u32 = 8;
 const OCTAVES: usize = 12;
+const LAST_CELL: usize = OCTAVES << LEADING_BITS;
 
-/// Both functions take a tie's (distance, weight) pairs, and return pools in rising order whose
-/// `end` is their count.
+/// One tie's distances, dealt into cells by their leading bits.
 pub struct Sieve {
-    /// Distances below this share one cell.
+    /// Distances below this share the first cell.
     floor: f64,
+    /// Each pair's cell.
+    marks: Vec<u16>,
+    /// The cells that hold any pair, in rising order. A pool's `end` is its count.
+    cells: Vec<(u16, Pool)>,
 }
 
 impl Sieve {
-    pub fn new(greatest_distance: f64) -> Self {
+    /// From the tie's pairs, whose distance and weight `pair` gives, and the greatest distance.
+    pub fn new(tie: &[u32], pair: impl Fn(u32) -> (f64, f64), greatest: f64) -> Self {
+        let floor = greatest / f64::from(1 << OCTAVES);
+        let mut cells = vec![Pool::default(); LAST_CELL + 1];
+        let (mut marks, mut fetched) = (Vec::with_capacity(tie.len()), Vec::new());
+        for some in tie.chunks(512) {
+            // Fetched in a loop of their own, many pairs are on their way from memory at once.
+            fetched.clear();
+            fetched.extend(some.iter().map(|&index| pair(index)));
+            let first = marks.len();
+            marks.extend(
+                fetched
+                    .iter()
+                    .map(|&(distance, _)| cell_of(distance, floor)),
+            );
+            for (&mark, &(distance, weight)) in marks[first..].iter().zip(&fetched) {
+                let cell = &mut cells[mark as usize];
+                cell.absorb(&Pool::single(cell.end, distance, weight));
+            }
+        }
+        let used = cells.iter().enumerate().filter(|(_, cell)| cell.end > 0);
         Self {
-            floor: greatest_distance / f64::from(1 << OCTAVES),
+            floor,
+            marks,
+            cells: used.map(|(mark, cell)| (mark as u16, *cell)).collect(),
         }
     }
 
-    /// One pool for each value of the leading bits.
-    pub fn coarse(&self, pairs: impl Iterator<Item = (f64, f64)>) -> Vec<Pool> {
-        let leading = |value: f64| (value.to_bits() >> (52 - LEADING_BITS)) as usize;
-        let (least, last) = (leading(self.floor), OCTAVES << LEADING_BITS);
-        let mut cells = vec![Pool::default(); last + 1];
-        for (distance, weight) in pairs {
-            count(
-                &mut cells[leading(distance).saturating_sub(least).min(last)],
-                distance,
-                weight,
-            );
-        }
-        cells.retain(|cell| cell.end > 0);
-        cells
+    /// One pool for each cell.
+    pub fn coarse(&self) -> Vec<Pool> {
+        self.cells.iter().map(|&(_, pool)| pool).collect()
     }
 
     /// Pools that give the exact regression, from the first and last level of the coarse one.
-    pub fn fine(&self, pairs: impl Iterator<Item = (f64, f64)>, levels: [f64; 2]) -> Vec<Pool> {
-        let doubt = |level: f64| 1.1 * (level / f64::from(1 << LEADING_BITS) + self.floor);
-        let [[below, low], [high, above]] =
-            levels.map(|level| [level - doubt(level), level + doubt(level)]);
-        let edges = [below, low, high.max(low), above];
-        let (mut zones, mut pools) = ([Pool::default(); 5], Vec::new());
-        for (distance, weight) in pairs {
-            let zone: usize = edges.iter().map(|&edge| usize::from(distance > edge)).sum();
-            count(&mut zones[zone], distance, weight);
-            if zone % 2 == 1 {
-                pools.push(Pool::single(0, distance, weight));
-            }
-        }
-        pools.extend(zones.iter().step_by(2).filter(|zone| zone.end > 0));
+    pub fn fine(
+        &self,
+        tie: &[u32],
+        pair: impl Fn(u32) -> (f64, f64),
+        levels: [f64; 2],
+    ) -> Vec<Pool> {
+        let bands = levels.map(|level| {
+            let doubt = 1.1 * (level / f64::from(1 << LEADING_BITS) + self.floor);
+            [(level - doubt).max(0.0), level + doubt].map(|edge| cell_of(edge, self.floor))
+        });
+        let [[a, b], [c, d]] = bands.map(|[first, last]| [first, last - first]);
+        let in_doubt = |mark: u16| (mark.wrapping_sub(a) <= b) | (mark.wrapping_sub(c) <= d);
+        let sure = self.cells.iter().filter(|(mark, _)| !in_doubt(*mark));
+        let mut pools: Vec<_> = sure.map(|&(_, pool)| pool).collect();
+        let doubtful = self
+            .marks
+            .iter()
+            .zip(tie)
+            .filter(|(mark, _)| in_doubt(**mark));
+        let doubtful = doubtful.map(|(_, &index)| pair(index));
+        pools.extend(doubtful.map(|(distance, weight)| Pool::single(0, distance, weight)));
         pools.sort_by_cached_key(|pool| pool.level().to_bits());
         pools
     }
 }
 
 #[inline(always)]
-fn count(pool: &mut Pool, distance: f64, weight: f64) {
-    pool.absorb(&Pool::single(pool.end, distance, weight));
+fn cell_of(distance: f64, floor: f64) -> u16 {
+    let leading = |value: f64| (value.to_bits() >> (52 - LEADING_BITS)) as usize;
+    let above = leading(distance).saturating_sub(leading(floor));
+    above.min(LAST_CELL) as u16
 }

@@ -5,12 +5,14 @@
 
 mod basis;
 pub mod bins;
+mod counting;
 mod large_ties;
 mod monotone;
 mod pools;
 mod ranking;
 #[cfg(test)]
 mod tests;
+mod thresholds;
 pub mod variation;
 
 use crate::error::{Error, Result};
@@ -30,6 +32,13 @@ pub type Weights<'a> = Option<&'a [f64]>;
 #[inline(always)]
 pub fn weight(weights: Weights, pair: usize) -> f64 {
     weights.map_or(1.0, |weights| weights[pair])
+}
+
+/// `clamp` in two instructions: it neither checks the bounds nor looks for NaN.
+#[inline(always)]
+fn between<T: PartialOrd>(value: T, low: T, high: T) -> T {
+    let lowered = if value < high { value } else { high };
+    if lowered > low { lowered } else { low }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

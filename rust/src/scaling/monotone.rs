@@ -3,7 +3,7 @@
 use super::large_ties::{LARGE, Sieve};
 use super::pools::{Pool, pool_violators};
 use super::ranking::Ranking;
-use super::{Weights, weight};
+use super::{Weights, between, weight};
 use crate::parallel::{CHUNK, shared};
 use crate::square::extent;
 use rayon::prelude::*;
@@ -35,16 +35,25 @@ impl Monotone {
 
     /// Replaces distances by their monotone regression on the ranking.
     pub fn project(&self, values: &mut [f64], weights: Weights) {
-        let sieved = self.untie && self.ranking.ties.iter().any(|tie| tie.len() > LARGE);
-        let sieve = Sieve::new(if sieved { extent(values).greatest } else { 0.0 });
         let mut regression = Regression {
             monotone: self,
             distances: values,
             weights,
-            sieve,
+            sieves: Vec::new(),
             coarse: None,
         };
-        regression.coarse = sieved.then(|| regression.pools());
+        let large = |tie: &&Range<u32>| self.untie && tie.len() > LARGE;
+        if self.ranking.ties.iter().any(|tie| large(&tie)) {
+            let greatest = extent(values).greatest;
+            let ties = self.ranking.ties.par_iter().filter(large);
+            let sieves = ties.map(|tie| {
+                let order = &self.ranking.order[tie.start as usize..tie.end as usize];
+                let sieve = Sieve::new(order, |pair| regression.pair(pair), greatest);
+                (tie.start as usize, sieve)
+            });
+            regression.sieves = sieves.collect();
+            regression.coarse = Some(regression.pools());
+        }
         let pools = regression.pools();
         let values = shared(values);
         self.stretches
@@ -83,7 +92,7 @@ impl Monotone {
             for &pair in &order[split] {
                 let value = &values[pair as usize];
                 let distance = f64::from_bits(value.load(Relaxed));
-                value.store(distance.min(high).max(low).to_bits(), Relaxed);
+                value.store(between(distance, low, high).to_bits(), Relaxed);
             }
         }
     }
@@ -93,7 +102,8 @@ struct Regression<'a> {
     monotone: &'a Monotone,
     distances: &'a [f64],
     weights: Weights<'a>,
-    sieve: Sieve,
+    /// Those of the large ties, by where they start.
+    sieves: Vec<(usize, Sieve)>,
     /// The result of a first round, in which large ties were pooled coarsely.
     coarse: Option<Vec<Pool>>,
 }
@@ -118,12 +128,17 @@ impl Regression<'_> {
         pools
     }
 
-    /// The distance and weight of each pair in a stretch of the ranking.
+    /// The distance and weight of a pair.
+    fn pair(&self, pair: u32) -> (f64, f64) {
+        (
+            self.distances[pair as usize],
+            weight(self.weights, pair as usize),
+        )
+    }
+
     fn pairs(&self, stretch: Range<usize>) -> impl Iterator<Item = (f64, f64)> {
-        let pairs = self.monotone.ranking.order[stretch]
-            .iter()
-            .map(|&pair| pair as usize);
-        pairs.map(|pair| (self.distances[pair], weight(self.weights, pair)))
+        let order = &self.monotone.ranking.order[stretch];
+        order.iter().map(|&pair| self.pair(pair))
     }
 
     fn singles(&self, stretch: Range<usize>) -> impl Iterator<Item = Pool> {
@@ -159,12 +174,17 @@ impl Regression<'_> {
     }
 
     fn sift(&self, tie: Range<usize>, pools: &mut Vec<Pool>) {
-        let (pairs, mut end) = (self.pairs(tie.clone()), tie.start);
+        let (order, mut end) = (&self.monotone.ranking.order[tie.clone()], tie.start);
+        let sieve = &self.sieves[self.sieves.partition_point(|sieve| sieve.0 < tie.start)].1;
         let counted = match &self.coarse {
-            None => self.sieve.coarse(pairs),
+            None => sieve.coarse(),
             Some(coarse) => {
                 let level = |at| coarse[coarse.partition_point(|pool| pool.end <= at)].level();
-                self.sieve.fine(pairs, [tie.start, tie.end - 1].map(level))
+                sieve.fine(
+                    order,
+                    |pair| self.pair(pair),
+                    [tie.start, tie.end - 1].map(level),
+                )
             }
         };
         pools.extend(counted.into_iter().map(|pool| {

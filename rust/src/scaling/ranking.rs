@@ -1,5 +1,6 @@
 //! The order of the dissimilarities, with their ties.
 
+use super::counting::counted;
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::parallel::CHUNK;
@@ -18,10 +19,13 @@ pub struct Ranking {
 
 impl Ranking {
     /// Ranks the values that are not negative; [`super::UNOBSERVED`] pairs are left out.
-    ///
+    pub fn new(values: &[f64], monitor: &Monitor) -> Result<Self> {
+        counted(values).map_or_else(|| Self::sorted(values, monitor), Ok)
+    }
+
     /// Each value's leading bits and its index make one integer key. The keys are dealt into
     /// buckets that fit the cache, and the buckets are sorted in parallel.
-    pub fn new(values: &[f64], monitor: &Monitor) -> Result<Self> {
+    pub(super) fn sorted(values: &[f64], monitor: &Monitor) -> Result<Self> {
         let code = KeyCode::new(values);
         let parts: Vec<_> = values
             .par_chunks(code.part)
@@ -95,7 +99,12 @@ impl Ranking {
     }
 }
 
-fn are_tied(lower: f64, upper: f64) -> bool {
+/// How many of `count` values one thread takes at a time.
+pub(super) fn part_length(count: usize) -> usize {
+    count.div_ceil(16).max(2 * CHUNK)
+}
+
+pub(super) fn are_tied(lower: f64, upper: f64) -> bool {
     upper - lower <= TIE_TOLERANCE * upper
 }
 
@@ -160,7 +169,7 @@ impl KeyCode {
             index_bits,
             bucket_shift: key_bits - bucket_bits,
             buckets: 1 << bucket_bits,
-            part: values.len().div_ceil(16).max(4 * CHUNK),
+            part: part_length(values.len()),
         }
     }
 

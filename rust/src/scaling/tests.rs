@@ -51,6 +51,16 @@ proptest! {
         prop_assert!(ranking.groups().map(|group| group.len()).eq(sorted.chunk_by(f64::eq).map(<[f64]>::len)));
     }
 
+    #[test]
+    fn counting_ranks_as_sorting_does(codes in vec((-1..12, 0..3), 700..3000), copies in prop::sample::select(vec![1, 90])) {
+        let rounded = |&(value, noise): &(i32, i32)| f64::from(value) / 7.0 * (1.0 + 2e-16 * f64::from(noise));
+        let values = codes.iter().map(rounded).collect::<Vec<_>>().repeat(copies);
+        let sorted = Ranking::sorted(&values, &Monitor::default()).unwrap();
+        let counted = counting::counted(&values).unwrap();
+        prop_assert!(counted.order == sorted.order);
+        prop_assert_eq!(counted.ties, sorted.ties);
+    }
+
     /// A projection on a cone leaves a residual at right angles to it, and then changes nothing.
     #[test]
     fn regression_is_a_projection(level in any_level(), pairs in vec((1..12, 0.0..5.0, 0.1..3.0), 2..200)) {

@@ -120,7 +120,15 @@ pub struct Quick<'a> {
     refits: usize,
     /// The bins' table, or the ratio level's one slope.
     table: Vec<f32>,
-    blocks: Vec<(Vec<f32>, Vec<f64>)>,
+    blocks: Vec<Tally>,
+}
+
+/// One block's workspace. Single precision is quicker, and adds up a few tiles well enough.
+#[derive(Clone)]
+struct Tally {
+    distances: Vec<f32>,
+    recent: Vec<f32>,
+    sums: Vec<f64>,
 }
 
 impl<'a> Fitting<'a> for Quick<'a> {
@@ -128,11 +136,16 @@ impl<'a> Fitting<'a> for Quick<'a> {
 
     fn new(pairs: &'a Pairs, source: &'a Source, elastic: bool) -> Self {
         let coarse = coarse(source);
-        let table = match coarse {
-            Coarse::Ratio(_) => vec![1.0],
-            Coarse::Binned(bins) => bins.table(),
+        let (table, count) = match coarse {
+            Coarse::Ratio(_) => (vec![1.0], 1),
+            Coarse::Binned(bins) => (bins.table(), bins.tally_count()),
         };
-        let blocks = vec![(pairs.tile_buffer(), vec![0.0; table.len()]); pairs.blocks().len()];
+        let tally = Tally {
+            distances: pairs.tile_buffer(),
+            recent: vec![0.0; count],
+            sums: vec![0.0; count],
+        };
+        let blocks = vec![tally; pairs.blocks().len()];
         Self {
             pairs,
             source,
@@ -148,15 +161,18 @@ impl<'a> Fitting<'a> for Quick<'a> {
         let fresh = self.refits == 0;
         self.refits += 1;
         // A loose fit's regression hardly changes with the map, once the first steps are over.
-        if loss > LOOSE_FIT && self.refits > 3 && !self.refits.is_multiple_of(4) {
+        if loss > LOOSE_FIT && self.refits > 3 && !self.refits.is_multiple_of(6) {
             return 1.0;
         }
         match self.coarse {
             Coarse::Ratio(values) if fresh || !self.elastic => self.refit_slope(values, points),
             Coarse::Ratio(_) => {}
             Coarse::Binned(bins) => {
-                (0..if fresh { bins.warm_up() } else { 1 })
-                    .for_each(|_| self.refit_table(bins, points));
+                if fresh {
+                    let stride = if self.blocks.len() > 1 { 4 } else { 1 };
+                    (0..bins.warm_up()).for_each(|_| self.refit_table(bins, points, stride));
+                }
+                self.refit_table(bins, points, 1);
             }
         }
         1.0
@@ -178,23 +194,25 @@ impl<'a> Fitting<'a> for Quick<'a> {
 impl Quick<'_> {
     fn refit_slope(&mut self, values: &[f32], points: &Axes<f32>) {
         let source = self.source;
-        self.tally(points, |pairs, distances, _, tallies| {
+        self.tally(points, 1, |pairs, distances, _, tallies| {
             if let Some(weights) = source.weights::<f32>(pairs.start) {
                 distances
                     .iter_mut()
                     .zip(weights)
                     .for_each(|(distance, weight)| *distance *= weight);
             }
-            tallies[0] += dot(distances, &values[pairs]);
+            tallies[0] += dot(distances, &values[pairs]) as f32;
         });
         // The values have a weighted mean square of 1.
-        self.table[0] = (self.blocks[0].1[0] / source.total_weight) as f32;
+        self.table[0] = (self.blocks[0].sums[0] / source.total_weight) as f32;
     }
 
-    fn refit_table(&mut self, bins: &Bins, points: &Axes<f32>) {
+    fn refit_table(&mut self, bins: &Bins, points: &Axes<f32>, stride: usize) {
         let source = self.source;
-        self.tally(points, |pairs, distances, table, tallies| {
-            match source.weights(pairs.start) {
+        self.tally(
+            points,
+            stride,
+            |pairs, distances, table, tallies| match source.weights(pairs.start) {
                 Some(weights) => {
                     bins.observe(pairs, distances, weights.iter().copied(), table, tallies)
                 }
@@ -205,33 +223,35 @@ impl Quick<'_> {
                     table,
                     tallies,
                 ),
-            }
-        });
-        bins.regress(&self.blocks[0].1, &mut self.table);
+            },
+        );
+        bins.regress(&self.blocks[0].sums, &mut self.table);
     }
 
-    /// Shows `observe` the distances of every tile. The first block ends up with the sum.
+    /// Shows `observe` the distances of one tile in `stride`. The first block ends up with the sum.
     fn tally(
         &mut self,
         points: &Axes<f32>,
-        observe: impl Fn(Range<usize>, &mut [f32], &[f32], &mut [f64]) + Sync,
+        stride: usize,
+        observe: impl Fn(Range<usize>, &mut [f32], &[f32], &mut [f32]) + Sync,
     ) {
         let (pairs, table) = (self.pairs, &self.table);
-        pairs.sweep(&mut self.blocks, |(distances, tallies), tiles| {
-            tallies.fill(0.0);
-            for tile in tiles {
-                pairs.distances(tile, points, distances);
-                observe(
-                    tile.pairs.clone(),
-                    &mut distances[..tile.pairs.len()],
-                    table,
-                    tallies,
-                );
+        pairs.sweep(&mut self.blocks, |block, tiles| {
+            block.sums.fill(0.0);
+            for few in tiles.chunks(64) {
+                for tile in few.iter().step_by(stride) {
+                    pairs.distances(tile, points, &mut block.distances);
+                    let distances = &mut block.distances[..tile.pairs.len()];
+                    observe(tile.pairs.clone(), distances, table, &mut block.recent);
+                }
+                for (sum, recent) in block.sums.iter_mut().zip(&mut block.recent) {
+                    *sum += f64::from(std::mem::take(recent));
+                }
             }
         });
-        if let [(_, sums), others @ ..] = &mut self.blocks[..] {
-            for (_, tallies) in others {
-                add_scaled(sums, 1.0, tallies);
+        if let [first, others @ ..] = &mut self.blocks[..] {
+            for other in others {
+                add_scaled(&mut first.sums, 1.0, &other.sums);
             }
         }
     }

@@ -9,7 +9,7 @@ use super::pass::Wanted;
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::placement::place;
-use crate::square::pair_position;
+use crate::square::{pair_position, row_start};
 use rayon::prelude::*;
 
 /// One point in this many is tried.
@@ -25,30 +25,30 @@ pub fn rescue<'a>(
 ) -> Result<()> {
     let n = term.pass.pairs.n_objects();
     term.points.load(map);
-    let shrinkage = (1.0 - term.run(Wanted::Residuals).loss()).max(0.1);
+    let growth = 1.0 / (1.0 - term.run(Wanted::Residuals).loss()).max(0.1);
     let mut worst: Vec<_> = (0..n).collect();
     worst.sort_by(|&a, &b| term.coordinates[b].total_cmp(&term.coordinates[a]));
     worst.truncate(n / ONE_IN);
-    let (fitting, weights, fixed) = (&term.fitting, term.pass.weights, &*map);
-    let (targets, weights): (Vec<_>, Vec<_>) = (worst.par_iter())
-        .flat_map_iter(|&i| {
-            (0..n).map(move |j| {
-                if i == j {
-                    return (0.0, PRESENT);
-                }
-                let (pair, mut disparity) = (pair_position(i, j, n), [0.0]);
-                let square: f64 = fixed
-                    .chunks(n)
-                    .map(|axis| (axis[i] - axis[j]).powi(2))
-                    .sum();
-                fitting.disparities(pair..pair + 1, &[square.sqrt() as f32], &mut disparity);
-                (
-                    f64::from(disparity[0]).max(f64::MIN_POSITIVE) / shrinkage,
-                    weights.map_or(1.0, |weights| weights[pair].into()),
-                )
-            })
-        })
-        .unzip();
+    let (fitting, pair_weights, fixed) = (&term.fitting, term.pass.weights, &*map);
+    let (mut targets, mut weights) = (vec![0.0; worst.len() * n], vec![PRESENT; worst.len() * n]);
+    let rows = targets.par_chunks_mut(n).zip(weights.par_chunks_mut(n));
+    rows.zip(&worst).for_each(|((targets, weights), &i)| {
+        let (mut distances, mut disparities) = (vec![0.0f32; n], vec![0.0; n]);
+        for axis in fixed.chunks(n) {
+            let gaps = axis.iter().map(|other| (axis[i] - other) as f32);
+            (distances.iter_mut().zip(gaps)).for_each(|(square, gap)| *square += gap * gap);
+        }
+        distances.iter_mut().for_each(|value| *value = value.sqrt());
+        // The pairs with later objects are consecutive.
+        let earlier = (0..i).map(|j| (j, pair_position(i, j, n), 1));
+        for (j, pair, len) in earlier.chain([(i + 1, row_start(i, n), n - i - 1)]) {
+            fitting.disparities(pair..pair + len, &distances[j..], &mut disparities[j..]);
+            for (j, pair) in (j..j + len).zip(pair..) {
+                targets[j] = f64::from(disparities[j]).max(f64::MIN_POSITIVE) * growth;
+                weights[j] = pair_weights.map_or(1.0, |weights| weights[pair].into());
+            }
+        }
+    });
     let positions = place(map, n, &targets, Some(&weights), false, monitor)?;
     for (&point, position) in worst.iter().zip(positions.chunks(map.len() / n)) {
         map.chunks_mut(n)

@@ -1,0 +1,114 @@
+//! The ranking of values of which few are distinct, by counting them in place of sorting.
+
+use super::ranking::{Ranking, are_tied, part_length};
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+const MOST_DISTINCT: usize = 8192;
+/// Counting pays when a value comes this often, on average.
+const REPEATS: usize = 16;
+const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// Consecutive values, each as its place in a list of the distinct ones.
+struct Part {
+    codes: Vec<u16>,
+    /// Each distinct value, and how often it comes.
+    distinct: Vec<(f64, u32)>,
+}
+
+impl Part {
+    /// Values are found in a hash table that stays nearly empty, so that the first probe is
+    /// right and its branch predicted. That is several times as quick as a `HashMap`.
+    fn new(values: &[f64], most: usize) -> Option<Self> {
+        let bits = (4 * most).max(2).ilog2();
+        let (mut table, mut keys) = (vec![u16::MAX; 1 << bits], Vec::new());
+        let home = |key: u64| ((key ^ key >> 32).wrapping_mul(GOLDEN) >> (64 - bits)) as usize;
+        let mut codes = vec![0; values.len()];
+        for (code, value) in codes.iter_mut().zip(values) {
+            let key = value.to_bits();
+            *code = table[home(key)];
+            if keys.get(*code as usize) != Some(&key) {
+                *code = probe(&mut table, &mut keys, key, home(key), most)?;
+            }
+        }
+        let mut distinct: Vec<_> = keys.iter().map(|&key| (f64::from_bits(key), 0)).collect();
+        codes
+            .iter()
+            .for_each(|&code| distinct[code as usize].1 += 1);
+        Some(Self { codes, distinct })
+    }
+}
+
+/// Finds a key in the slots from `slot` on, or adds it unless there are `most` already.
+#[cold]
+fn probe(
+    table: &mut [u16],
+    keys: &mut Vec<u64>,
+    key: u64,
+    mut slot: usize,
+    most: usize,
+) -> Option<u16> {
+    while keys
+        .get(table[slot] as usize)
+        .is_some_and(|&other| other != key)
+    {
+        slot = (slot + 1) & (table.len() - 1);
+    }
+    if table[slot] == u16::MAX {
+        table[slot] = (keys.len() < most).then_some(keys.len() as u16)?;
+        keys.push(key);
+    }
+    Some(table[slot])
+}
+
+/// What sorting would give, or `None` if too many values are distinct.
+pub fn counted(values: &[f64]) -> Option<Ranking> {
+    let length = part_length(values.len());
+    let most = MOST_DISTINCT.min(values.len() / REPEATS);
+    let parts = values.par_chunks(length).map(|part| Part::new(part, most));
+    let parts: Vec<_> = parts.collect::<Option<_>>()?;
+    let distinct = parts.iter().flat_map(|part| &part.distinct);
+    let mut sorted: Vec<_> = distinct.copied().filter(|entry| entry.0 >= 0.0).collect();
+    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut floors, mut groups, mut total) = (Vec::new(), Vec::new(), 0);
+    for tied in sorted.chunk_by(|a, b| are_tied(a.0, b.0)) {
+        let end = total + tied.iter().map(|entry| entry.1).sum::<u32>();
+        floors.push(tied[0].0);
+        groups.push(std::mem::replace(&mut total, end)..end);
+    }
+    // Slot 0 takes the unobserved pairs, past the end of the order. Each part writes a slot's
+    // pairs after the last part's, so that a tie is in pair order.
+    let starts = groups.iter().map(|group| group.start);
+    let mut next: Vec<_> = [total].into_iter().chain(starts).collect();
+    let plans: Vec<_> = (parts.iter())
+        .map(|part| {
+            let cursors = next.clone();
+            let slots = part.distinct.iter().map(|&(value, count)| {
+                let slot = floors.partition_point(|&floor| floor <= value);
+                next[slot] += count;
+                slot
+            });
+            (slots.collect::<Vec<_>>(), cursors)
+        })
+        .collect();
+    let order: Vec<_> = values.iter().map(|_| AtomicU32::new(0)).collect();
+    (parts.par_iter().zip(plans).enumerate()).for_each(|(index, (part, (slots, mut cursors)))| {
+        for (codes, first) in part.codes.chunks(256).zip((index * length..).step_by(256)) {
+            // Apart, neither loop waits for the other's addresses.
+            let mut places = [0; 256];
+            for (place, &code) in places.iter_mut().zip(codes) {
+                let cursor = &mut cursors[slots[code as usize]];
+                *place = std::mem::replace(cursor, *cursor + 1);
+            }
+            for (&place, pair) in places[..codes.len()].iter().zip(first as u32..) {
+                order[place as usize].store(pair, Relaxed);
+            }
+        }
+    });
+    let observed = order.into_iter().take(total as usize);
+    groups.retain(|group| group.len() > 1);
+    Some(Ranking {
+        order: observed.map(AtomicU32::into_inner).collect(),
+        ties: groups,
+    })
+}
