@@ -60,13 +60,24 @@ impl Extent {
     }
 }
 
+/// `work` of each part: on the current pool's threads, or on this thread if it is in no pool.
+pub fn each<T: Send, R: Send>(
+    parts: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Send + Sync,
+) -> Vec<R> {
+    if rayon::current_thread_index().is_none() {
+        return parts.into_iter().map(work).collect();
+    }
+    let parts = Vec::from_iter(parts).into_par_iter();
+    parts.with_max_len(1).map(work).collect()
+}
+
 /// The extent of `values`.
 pub fn extent(values: &[f64]) -> Extent {
     let level = Level::new();
-    values
-        .par_chunks(1 << 14)
-        .map(|chunk| dispatch!(level, simd => Extent::of(simd, chunk)))
-        .reduce(|| Extent::EMPTY, Extent::merge)
+    let scan = |chunk| dispatch!(level, simd => Extent::of(simd, chunk));
+    let parts = each(values.chunks(1 << 16), scan);
+    parts.into_iter().fold(Extent::EMPTY, Extent::merge)
 }
 
 /// Where the pair of two different objects stands among the condensed pairs of `n`.
@@ -106,14 +117,12 @@ pub fn condense(square: &[f64], n: usize, condensed: &mut [f64]) -> Result<(Exte
     let fits = n.checked_mul(n) == Some(square.len()) && condensed.len() == row_start(n, n);
     require(fits, "the matrix is not square")?;
     let level = Level::new();
-    Ok(split_rows(condensed, n, BAND, |row| row_start(row, n))
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|(rows, out)| dispatch!(level, simd => condense_band(simd, square, n, rows, out)))
-        .reduce(
-            || (Extent::EMPTY, true),
-            |a, b| (a.0.merge(b.0), a.1 && b.1),
-        ))
+    let bands = each(
+        split_rows(condensed, n, BAND, |row| row_start(row, n)),
+        |(rows, out)| dispatch!(level, simd => condense_band(simd, square, n, rows, out)),
+    );
+    let merge = |a: (Extent, bool), b: (Extent, bool)| (a.0.merge(b.0), a.1 && b.1);
+    Ok(bands.into_iter().fold((Extent::EMPTY, true), merge))
 }
 
 #[inline(always)]

@@ -201,3 +201,27 @@ def test_imputed_values_are_close_and_observed_ones_stay():
 def test_equal_values_have_no_structure():
     assert "no structure" in Dissimilarities([0.3, 0.1 + 0.2, 0.3]).structure_findings()[0].text
     assert not Dissimilarities(SQUARE).structure_findings()
+
+
+@pytest.mark.parametrize("given", [FRAME, Dissimilarities(FRAME)])
+def test_the_labels_in_another_order_move_the_objects_and_do_not_rename_them(given):
+    order = sorted(NAMES)
+    assert Dissimilarities(given, order).to_pandas().equals(FRAME.loc[order, order])
+    assert_array_equal(Dissimilarities(given, list("abcd")).condensed, CONDENSED)
+
+
+def test_labelled_weights_follow_names_that_were_given_later_or_by_default():
+    named = Dissimilarities(Dissimilarities(SQUARE), NAMES)
+    assert named.is_labelled
+    for data in named, Dissimilarities(SQUARE):
+        assert_array_equal(data.with_weights(data.to_pandas().iloc[::-1, ::-1]).weights, CONDENSED)
+
+
+def test_pairs_that_a_well_filled_sparse_matrix_of_weights_lacks_weigh_nothing():
+    weights = coo_array(changed(0, (0, 1), (1, 0)))
+    assert_array_equal(Dissimilarities(SQUARE, weights=weights).weights, [0, *CONDENSED[1:]])
+
+
+def test_a_listed_pair_is_not_dropped_for_lack_of_a_weight():
+    with pytest.raises(InputError, match="Pair 3 has a value but no weight"):
+        Dissimilarities.from_pairs(range(20), range(1, 21), [1] * 20, weights=[1, 1, np.nan] + [1] * 17)

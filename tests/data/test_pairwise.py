@@ -15,6 +15,7 @@ from mdscale.data import features
 from mdscale.data.features import Features
 
 SHARED = ["euclidean", "cityblock", "cosine", "correlation", "jaccard", "hamming", "braycurtis"]
+SHARED += ["chebyshev"]
 pytestmark = pytest.mark.filterwarnings("ignore:Column .* of the variance")
 
 
@@ -25,7 +26,7 @@ def counts(n, width, seed=0):
     return table
 
 
-@pytest.mark.parametrize("metric", [*SHARED, "chebyshev"])
+@pytest.mark.parametrize("metric", [*SHARED, "canberra"])
 @given(st.integers(2, 70), st.integers(2, 18), st.booleans())
 def test_every_shape_of_request_equals_scipy(metric, n, width, sparse):
     table = counts(n, width, seed=n)
@@ -112,7 +113,7 @@ def test_any_storage_gives_the_same_distances_and_is_left_alone(convert):
         ("haversine", [[0, 0], [100, 2], [0, 0]], "'b' has a latitude"),
         ("euclidean", [[0, 0], [1, np.inf], [0, 0]], "'b' has an infinite value in column 'y'"),
         ("euclidean", [[0, "u"], [1, "v"], [0, "u"]], "'y' is not numeric.*gower"),
-        ("chebyshev", [[0, 0], [1, np.nan], [0, 0]], "'b' has missing values"),
+        ("canberra", [[0, 0], [1, np.nan], [0, 0]], "'b' has missing values"),
         ("euclidian", [[0, 0], [1, 2], [2, 1]], "not known"),
     ],
 )

@@ -1,7 +1,8 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import NotFittedError
 
 import mdscale as mds
 from linear_data import planted_grid, two_traits
@@ -68,3 +69,29 @@ def test_an_lda_map_is_coloured_by_its_classes():
 def test_brand_maps_can_be_bootstrapped(model, ticks):
     spread = mds.inference.bootstrap(model, planted_grid(ticks)[0], n_resamples=50)
     assert 0 < np.std(spread.replicates - spread.embedding) < 0.15 * np.std(spread.embedding)
+
+
+@pytest.mark.parametrize("kind", [mds.PCA, mds.LDA, mds.FactorAnalysis, mds.CorrespondenceAnalysis])
+def test_a_refit_leaves_nothing_of_the_last_fit(kind):
+    model = kind().fit(np.exp(X), CLASSES)
+    model.summary()
+    fresh = kind().fit(np.exp(X.to_numpy()[:, ::-1]), CLASSES)
+    assert str(model.fit(np.exp(X.to_numpy()[:, ::-1]), CLASSES).summary()) == str(fresh.summary())
+    with pytest.raises(mds.InputError):
+        model.fit(X * np.nan, CLASSES)
+    with pytest.raises(NotFittedError):
+        model.summary()
+
+
+@pytest.mark.parametrize("kind", [mds.PCA, mds.FactorAnalysis])
+def test_a_respondent_scores_the_same_in_a_sample_that_uses_less_of_the_scale(kind):
+    answers = (3 + X).round().clip(1, 5)
+    survey = mds.Questionnaire(answers, reverse=["b1"])
+    model, content = kind().fit(survey), (answers > 1).all(axis=1)
+    assert_allclose(model.transform(survey.subset(content)), model.transform(survey)[content])
+
+
+def test_centred_answers_with_further_items_are_refused():
+    model = mds.PCA().fit(mds.Questionnaire(X.iloc[:, :6], center_respondents=True))
+    with pytest.raises(mds.InputError, match="Further items"):
+        model.transform(mds.Questionnaire(X, center_respondents=True))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mdscale.data.frames import as_floats, as_pandas, is_frame
+from mdscale.data.frames import as_floats, as_pandas, is_frame, plain_columns
 from mdscale.data.names import checked_names, is_unlabelled
 from mdscale.data.respondents import unlabelled
 from mdscale.errors import InputError, name_list
@@ -32,16 +32,14 @@ def column_of(frame: pd.DataFrame, name: Any) -> pd.Series:
 
 def numbers_of(frame: pd.DataFrame) -> NDArray[np.float64]:
     """A frame's cells as a new array of numbers, with NaN for missing ones."""
-    if any(dtype.kind == "c" for dtype in frame.dtypes):
-        raise InputError("The answers are complex numbers. Give real ones.")
-    if not all(pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes):
-        frame = frame.apply(_numeric)
-    if all(isinstance(dtype, np.dtype) for dtype in frame.dtypes):
+    if plain_columns(frame).all():
         return frame.to_numpy(float, copy=True)
-    return frame.to_numpy(float, copy=True, na_value=np.nan)
+    return frame.apply(_numeric).to_numpy(float, copy=True, na_value=np.nan)
 
 
 def _numeric(column: pd.Series) -> pd.Series:
+    if column.dtype.kind == "c":
+        raise InputError("The answers are complex numbers. Give real ones.")
     if pd.api.types.is_numeric_dtype(column):
         return column
     numbers = pd.to_numeric(column.astype(object), errors="coerce")

@@ -51,11 +51,16 @@ def weighted_totals(values: NDArray[Any], weights: NDArray[np.float64]) -> NDArr
     def totals(rows: slice) -> NDArray[np.float64]:
         # Reshaping a block at a time never copies all the values, whatever their memory order.
         block, weight = values[rows].reshape(-1, values[0].size), weights[:, rows]
-        missing = np.isnan(block)
+        if (missing := np.isnan(block)).any():
+            block, bases = (
+                np.where(missing, np.float64(0), block),
+                weight @ (~missing).astype(float),
+            )
+        else:
+            bases = weight.sum(axis=1, keepdims=True)
         # An infinite answer is refused by name once its total is seen.
         with np.errstate(invalid="ignore"):
-            sums = weight @ np.where(missing, np.float64(0), block)
-        return np.array([sums, weight @ (~missing).astype(float)])
+            return np.array(np.broadcast_arrays(weight @ block.astype(float, copy=False), bases))
 
     return np.reshape(sum_over_blocks(totals, values), (2, len(weights), *values.shape[1:]))
 

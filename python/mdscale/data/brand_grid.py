@@ -7,13 +7,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import squareform
 
 from mdscale.data.answers import array_of, numbers_of, table_of
-from mdscale.data.blocks import row_blocks, weighted_totals
+from mdscale.data.blocks import row_blocks, sum_over_blocks, weighted_totals
+from mdscale.data.cells import pair_count
 from mdscale.data.frames import as_pandas, is_frame
 from mdscale.data.grid_rows import grid_from_rows
-from mdscale.data.names import checked_names, is_unlabelled
+from mdscale.data.metrics import Kernel
+from mdscale.data.names import checked_names, is_unlabelled, take_names
 from mdscale.data.respondents import (
     Remark,
     Respondents,
@@ -87,9 +89,8 @@ class BrandGrid(Respondents):
             )
         self.attributes = tuple(checked_names(attributes, values.shape[2], "attributes"))
         names = tuple(checked_names(brands, values.shape[1], "brands"))
-        self.is_ticks = bool(len(values)) and not any(
-            ((values[rows] > 0) & (values[rows] != 1)).any() or (values[rows] < 0).any()
-            for rows in row_blocks(values)
+        self.is_ticks = bool(len(values)) and all(
+            _are_ticks(values[rows]) for rows in [slice(1), *row_blocks(values)]
         )
         super().__init__(values, names, respondents, case_weights, [*notes, *findings])
 
@@ -134,9 +135,7 @@ class BrandGrid(Respondents):
 
     def bases(self) -> pd.DataFrame:
         """For each brand, the respondents asked about it and their effective sample size."""
-        asked = self._asked.astype(float)
-        total, squares = np.array([self._unit_weights, self._unit_weights**2]) @ asked
-        bases = {"respondents": self._asked.sum(axis=0), "effective_n": total**2 / squares}
+        bases = dict(zip(["respondents", "effective_n"], self._bases, strict=True))
         return pd.DataFrame(bases, index=pd.Index(self.names, name="brand"))
 
     def pooled(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -189,9 +188,13 @@ class BrandGrid(Respondents):
         return self.tables(self._unit_weights[None])[0]
 
     @cached_property
-    def _asked(self) -> NDArray[np.bool_]:
-        blocks = [np.isnan(self.values[rows]).all(axis=2) for rows in row_blocks(self.values)]
-        return ~np.concatenate(blocks) & (self.case_weights > 0)[:, None]
+    def _bases(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        weights = self._unit_weights
+        powers = np.array([weights > 0, weights, weights**2])
+        count, total, squares = sum_over_blocks(
+            lambda rows: powers[:, rows] @ _asked(self.values[rows]), self.values
+        )
+        return count.astype(np.intp), total**2 / squares
 
     def _pooled_once(self) -> NDArray[np.float64]:
         if self.is_ticks and (empty := np.nansum(self._table, axis=1) == 0).any():
@@ -204,12 +207,9 @@ class BrandGrid(Respondents):
     def _distances(self, table: NDArray[np.float64]) -> NDArray[np.float64]:
         if self.is_ticks:
             table = _chi_square_profiles(table)
-        if not np.isnan(table).any():
-            return pdist(table)
-        first, second = np.triu_indices(len(table), 1)
-        squares = np.square(table[first] - table[second])
-        shared = (~np.isnan(squares)).mean(axis=1)
-        return np.sqrt(ratio(np.nansum(squares, axis=1), shared))
+        distances = np.empty(pair_count(len(table)))
+        Kernel("euclidean", bool(np.isnan(table).any()), 1).cross(table, table, True, distances)
+        return distances
 
     def _check(self) -> None:
         table = self._table
@@ -243,16 +243,28 @@ class BrandGrid(Respondents):
             yield f"Cells of the table with no answer: {n_empty:,}."
 
     def _describe_bases(self) -> Iterator[Remark]:
-        bases = self.bases()
-        asked = bases["respondents"]
+        asked, effective = self._bases
         if asked.min() < np.count_nonzero(self.case_weights):
-            yield f"Bases differ by brand. The smallest is {asked.min():,}, for {asked.idxmin()!r}."
-        if len(small := bases.index[bases["effective_n"].round() < _SMALL_BASE]):
+            smallest = f"{asked.min():,}, for {self.names[asked.argmin()]!r}"
+            yield f"Bases differ by brand. The smallest is {smallest}."
+        if small := take_names(self.names, np.flatnonzero(effective.round() < _SMALL_BASE)):
             yield Finding(
                 f"Small base: the effective sample size is under {_SMALL_BASE} for "
                 f"{name_list(small)}, so their places are uncertain.",
                 "Bootstrap the map to see how uncertain, or leave them out.",
             )
+
+
+def _are_ticks(answers: NDArray[np.floating]) -> bool:
+    return bool(((answers == 0) | (answers == 1) | np.isnan(answers)).all())
+
+
+def _asked(answers: NDArray[np.floating]) -> NDArray[np.float64]:
+    """1 for each respondent and brand with any answer. The first attribute settles most."""
+    unsettled = np.isnan(answers[:, :, 0])
+    asked = np.ones(unsettled.shape)
+    asked[unsettled] = ~np.isnan(answers[unsettled]).all(axis=1)
+    return asked
 
 
 def _chi_square_profiles(table: NDArray[np.float64]) -> NDArray[np.float64]:

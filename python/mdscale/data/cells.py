@@ -42,10 +42,11 @@ class Conversion:
 
     def apply(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Similarities or correlations as dissimilarities."""
-        gaps = np.maximum(self.maximum - values, 0.0)
+        gaps = self.maximum - values
         if self.kind == "correlation":
-            return np.sqrt(2 * np.minimum(gaps, 2.0))
-        return np.sqrt(gaps) if self.square_root else gaps
+            return np.sqrt(np.multiply(gaps.clip(0.0, 2.0, out=gaps), 2, out=gaps), out=gaps)
+        gaps.clip(0.0, np.inf, out=gaps)
+        return np.sqrt(gaps, out=gaps) if self.square_root else gaps
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The columns of a table as numbers: categories coded, and values clipped and scaled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
-from mdscale.data.frames import NotNumericError, as_floats
+from mdscale.data.frames import NotNumericError, as_floats, as_pandas, plain_columns
 from mdscale.data.names import numbered
 from mdscale.data.tables import Table
 from mdscale.errors import InputError, name_list
@@ -28,7 +28,8 @@ class Categories:
     def codes(self, column: pd.Series) -> NDArray[np.float64]:
         """NaN where missing, and −1 for a label that was not fitted."""
         positions, found = pd.factorize(column)
-        known = pd.Index(self.labels).get_indexer(_labels(found))
+        codes = {label: code for code, label in enumerate(self.labels)}
+        known = np.array([codes.get(label, -1) for label in _labels(found)])
         if self.ordered and (known < 0).any():
             raise InputError(
                 f"The ordered column {str(column.name)!r} has {name_list(found[known < 0])}, which "
@@ -47,8 +48,9 @@ def learn_categories(table: Table) -> tuple[Categories, ...]:
     values = table.values
     if issparse(values) or (isinstance(values, np.ndarray) and values.dtype.kind not in "OUS"):
         return ()
-    found = []
-    for position, (_, column) in enumerate(pd.DataFrame(values).items()):
+    frame, found = as_pandas(values), []
+    for position in np.flatnonzero(~plain_columns(frame)).tolist():
+        column = frame.iloc[:, position]
         ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
         if pd.api.types.infer_dtype(column) not in _NUMERIC_KINDS and column.dtype.kind not in "mM":
             labels = column.cat.categories if ordered else column.dropna().unique()
@@ -65,11 +67,17 @@ def numeric_rows(table: Table, categories: Sequence[Categories] = ()) -> Any:
         ).copy()
         rows.sum_duplicates()
         return rows
-    if not categories and _holds_only_numbers(values):
+    if not categories and isinstance(values, np.ndarray) and values.dtype.kind in "fiubc":
         return np.array(as_floats(values, "features"), order="C")
-    coded: Mapping[int, Categories] = {entry.column: entry for entry in categories}
-    rows = np.empty(values.shape)
-    for position, (_, column) in enumerate(pd.DataFrame(values).items()):
+    frame, coded = as_pandas(values), {entry.column: entry for entry in categories}
+    plain = plain_columns(frame)
+    plain[list(coded)] = False
+    if plain.all():
+        return np.array(frame.to_numpy(float), order="C")
+    rows = np.empty(frame.shape)
+    rows[:, plain] = frame.iloc[:, plain].to_numpy(float)
+    for position in np.flatnonzero(~plain).tolist():
+        column = frame.iloc[:, position]
         try:
             rows[:, position] = (
                 coded[position].codes(column) if position in coded else as_floats(column)
@@ -82,11 +90,6 @@ def numeric_rows(table: Table, categories: Sequence[Categories] = ()) -> Any:
                 f"the index if it names the rows, or {remedy}. ({error})"
             ) from None
     return rows
-
-
-def _holds_only_numbers(values: Any) -> bool:
-    types = values.dtypes if isinstance(values, pd.DataFrame) else [values.dtype]
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "fiubc" for dtype in types)
 
 
 def column_names(table: Table) -> Sequence[str]:
@@ -106,7 +109,7 @@ def column_spread(rows: Any) -> NDArray[np.float64]:
         return np.sqrt(squares / counts)
     size = np.fmax.reduce(np.abs(rows), axis=0)
     size[size == 0] = 1.0
-    return size * np.nanstd(rows / size, axis=0)
+    return size * (np.nanstd if np.isnan(rows).any() else np.std)(rows / size, axis=0)
 
 
 def value_range(rows: Any, axis: int = 0) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

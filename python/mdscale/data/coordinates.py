@@ -8,14 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mdscale.data.frames import as_floats
-from mdscale.data.names import is_unlabelled, locate, numbered
+from mdscale.data.names import as_text, is_unlabelled, locate, numbered
 from mdscale.errors import InputError
 
 
 def map_names(source: Any) -> Sequence[str] | None:
     """The names of a map's rows, unless they are only numbered by default."""
     if isinstance(source, pd.DataFrame):
-        return None if is_unlabelled(source.index) else tuple(map(str, source.index))
+        return None if is_unlabelled(source.index) else as_text(source.index)
     names = getattr(source, "names_", None)
     return None if names is None or names == numbered(len(names)) else names
 

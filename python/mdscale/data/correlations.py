@@ -30,7 +30,7 @@ def pearson(values: Floats, weights: Floats) -> Floats:
         head[item] = np.fmax.reduce(values[:, item])
     sums = sum_over_blocks(lambda rows: _moments(values[rows] - head, weights[:, rows]), values)
     first, second = np.triu_indices(n_items, 1)
-    by_kind = sums.reshape(-1, 4, n_items, n_items).swapaxes(0, 1)
+    by_kind = sums.swapaxes(0, 1)
     ahead, back = by_kind[:, :, first, second], by_kind[:3, :, second, first]
     return _from_moments(ahead[:3], back, ahead[3])
 
@@ -41,23 +41,22 @@ def _require_room(n_items: int, n_squares: int) -> None:
 
 
 def _moments(block: Floats, weights: Floats) -> Floats:
-    """Σw, Σwxᵢ, Σwxᵢ² and Σwxᵢxⱼ over those who answered both i and j, one under another."""
+    """Σw, Σwxᵢ, Σwxᵢ² and Σwxᵢxⱼ over those who answered both i and j. Overwrites ``block``."""
     n_items = block.shape[1]
-    missing = np.isnan(block.T)
-    answers = np.where(missing, 0.0, block.T)
-    powers = np.concatenate([~missing, answers, np.square(answers)])
-    sums = np.zeros((len(weights), 4 * n_items, n_items))
+    missing = np.isnan(block)
+    gaps = missing.any(axis=1)
+    block[missing] = 0.0
+    sums = np.zeros((len(weights), 4, n_items, n_items))
     # Respondents who answered everything add the same to every j, which needs no matrix product.
-    gaps = missing.any(axis=0)
-    if gaps.mean() > 0.75:
-        partial, partial_weights = powers, weights
-    else:
-        sums[:, :-n_items] = ((weights * ~gaps) @ powers.T)[:, :, None]
-        partial, partial_weights = powers[:, gaps], weights[:, gaps]
-    for total, root, weight in zip(sums, np.sqrt(weights), partial_weights, strict=True):
-        scaled = answers * root
-        total[-n_items:] = scaled @ scaled.T
-        total[:-n_items] += partial @ (partial[:n_items] * weight).T
+    whole = weights * ~gaps
+    sums[:, 0] = whole.sum(axis=1)[:, None, None]
+    sums[:, 1], sums[:, 2] = (whole @ block)[:, :, None], (whole @ np.square(block))[:, :, None]
+    answered, answers = ~missing[gaps].T, block[gaps].T
+    powers = np.concatenate([answered, answers, np.square(answers)])
+    for total, root, weight in zip(sums, np.sqrt(weights), weights[:, gaps], strict=True):
+        scaled = block.T * root
+        total[3] = scaled @ scaled.T
+        total[:3] += (powers @ (powers[:n_items] * weight).T).reshape(3, n_items, n_items)
     return sums
 
 

@@ -18,12 +18,12 @@ from mdscale.data.cells import (
     pair_count,
     pair_positions,
 )
-from mdscale.data.frames import as_floats, as_pandas
-from mdscale.data.matrices import aligned_weights, read_cells
-from mdscale.data.names import checked_names, take_names
-from mdscale.data.pair_lists import list_cells, number_objects, take_cells
+from mdscale.data.matrices import read_cells
+from mdscale.data.names import as_index, checked_names, is_shuffle, locate, take_names
+from mdscale.data.pair_lists import read_pairs, take_cells
+from mdscale.data.pair_weights import aligned_weights
 from mdscale.data.resources import require_memory
-from mdscale.errors import InputError, check_count
+from mdscale.errors import check_count
 from mdscale.summary import Finding
 
 
@@ -46,7 +46,8 @@ class Dissimilarities:
         Square, or condensed as by ``scipy.spatial.distance.pdist``. One triangle is enough. A
         frame's columns are aligned to its rows by name. A sparse matrix stores the observed pairs.
     names : sequence, optional
-        By default the labels of ``values``, or "1" to "n".
+        By default the labels of ``values``, or "1" to "n". Those labels in another order reorder
+        the objects; other names replace them.
     weights : optional
         How much each pair counts, in any form that ``values`` may take. 0 leaves a pair out.
     symmetrize : bool
@@ -76,9 +77,12 @@ class Dissimilarities:
     ) -> None:
         self._weights: NDArray[np.float64] | None = None
         if isinstance(values, Dissimilarities):
-            self._weights, findings = values._weights, (*values.findings, *findings)
             kept = values.names if names is None else checked_names(names, values.n_objects)
-            cells = replace(values._cells, names=kept, notes=(*values.notes, *notes))
+            if values.is_labelled and is_shuffle(kept, values.names):
+                values = values.take(locate(kept, values.names, "the dissimilarities"))
+            self._weights, findings = values._weights, (*values.findings, *findings)
+            labelled, notes = values.is_labelled or names is not None, (*values.notes, *notes)
+            cells = replace(values._cells, names=kept, labelled=labelled, notes=notes)
         else:
             cells = validation.checked_dissimilarities(read_cells(values, names, symmetrize))
             cells = replace(cells, notes=(*notes, *cells.notes))
@@ -121,20 +125,8 @@ class Dissimilarities:
         >>> Dissimilarities.from_pairs([("Tea", "Coffee", 1), ("Coffee", "Cola", 3)]).n_missing
         1
         """
-        if second is None and values is None:
-            table = as_pandas(first)
-            if table.shape[1] != 3:
-                raise InputError(
-                    f"A list of pairs has 3 columns (first, second, value), not {table.shape[1]}."
-                )
-            first, second, values = (table.iloc[:, column] for column in range(3))
-        columns = [first, second, values] + ([] if weights is None else [weights])
-        if len({np.shape(column) for column in columns}) > 1 or np.ndim(values) != 1:
-            raise InputError("first, second, values and weights need one entry for each pair.")
-        pairs = number_objects(first, second, names)
-        if weights is not None:
-            weights = list_cells(*pairs, as_floats(weights, "weights"), symmetrize)
-        return cls(list_cells(*pairs, as_floats(values), symmetrize), weights=weights, **remarks)
+        cells, weights = read_pairs(first, second, values, names, weights, symmetrize)
+        return cls(cells, weights=weights, **remarks)
 
     @classmethod
     def from_similarities(
@@ -152,9 +144,8 @@ class Dissimilarities:
 
         ``maximum`` is by default the largest value, the diagonal included.
         """
-        cells = validation.from_similarities(
-            read_cells(values, names, symmetrize), maximum, square_root
-        )
+        cells = read_cells(values, names, symmetrize)
+        cells = validation.from_similarities(cells, maximum, square_root)
         return cls(cells, weights=weights, **remarks)
 
     @classmethod
@@ -194,9 +185,8 @@ class Dissimilarities:
     @property
     def weights(self) -> NDArray[np.float64] | None:
         """One weight per pair, in SciPy's order; None if all count alike."""
-        if self._weights is None:
-            return None
-        return _read_only(replace(self._cells, values=self._weights).condensed(absent=0.0))
+        cells = self._weight_cells
+        return None if cells is None else _read_only(cells.condensed(absent=0.0))
 
     @property
     def n_missing(self) -> int:
@@ -251,8 +241,8 @@ class Dissimilarities:
 
     def to_pandas(self) -> pd.DataFrame:
         """A square frame, labelled with the names."""
-        names = list(self.names)
-        return pd.DataFrame(self.to_numpy(), index=names, columns=names, copy=False)
+        names = as_index(self.names)
+        return pd.DataFrame(self.to_numpy(), index=names, columns=names.view(), copy=False)
 
     def observed_pairs(self) -> ObservedPairs:
         """The pairs that count in a fit, in SciPy's order."""
@@ -265,8 +255,8 @@ class Dissimilarities:
         itself = np.equal(first, second)
         positions = np.where(itself, 0, pair_positions(first, second, self.n_objects))
         values = self._cells.at(positions)
-        if self._weights is not None:
-            values[replace(self._cells, values=self._weights).at(positions) == 0] = np.nan
+        if (weights := self._weight_cells) is not None:
+            values[weights.at(positions) == 0] = np.nan
         return np.where(itself, 0.0, values)
 
     def with_weights(self, weights: Any) -> Self:
@@ -277,11 +267,8 @@ class Dissimilarities:
         """The objects at these positions, in this order."""
         chosen = np.arange(self.n_objects)[indices]
         names = checked_names(tuple(take_names(self.names, chosen)), len(chosen))
-        cells = take_cells(self._cells, chosen, names)
-        weights = None
-        if self._weights is not None:
-            weights = take_cells(replace(self._cells, values=self._weights), chosen, names)
-        return type(self)(cells, weights=weights, **self._history())
+        weights = self._weight_cells and take_cells(self._weight_cells, chosen, names)
+        return self._derived(take_cells(self._cells, chosen, names), weights)
 
     def impute(self, n_neighbors: int = 3) -> Self:
         """Fill in the pairs that are missing or weighted 0, from nearest neighbours.
@@ -290,19 +277,10 @@ class Dissimilarities:
         for j, and those nearest to j have for i. Under pair weights it gets the smallest weight.
         """
         n_neighbors = check_count("n_neighbors", n_neighbors)
-        n_gaps = pair_count(self.n_objects) - self.n_observed
-        if not n_gaps:
+        if self.n_observed == pair_count(self.n_objects):
             return self
         self.require_connected()
-        require_memory(48 * self.n_objects**2, "Imputing a full matrix", DENSE_REMEDY)
-        values, weights = self.condensed, self.weights
-        if weights is not None:
-            values = np.where(weights > 0, values, np.nan)
-            weights = np.where(np.isnan(values), weights[~np.isnan(values)].min(), weights)
-        filled = gaps.neighbour_estimates(squareform(values, checks=False), n_neighbors)
-        note = f"Missing pairs ({n_gaps:,}) were imputed from {n_neighbors} nearest neighbours."
-        cells = replace(read_cells(filled, self.names), labelled=self.is_labelled)
-        return type(self)(cells, weights=weights, **self._history(note))
+        return self._derived(*gaps.imputed(self._cells, self.weights, n_neighbors))
 
     def require_connected(self) -> None:
         """Refuse an object with no observed pair, or groups with none between them."""
@@ -316,9 +294,14 @@ class Dissimilarities:
         least, greatest = self.observed_range
         return () if self.n_objects < 3 and greatest else validation.all_equal(least, greatest)
 
-    def _history(self, *notes: str) -> dict[str, Any]:
-        notes = (*self.notes, *notes)
-        return {"notes": notes, "findings": self.findings, "conversion": self.conversion}
+    def _derived(self, cells: Cells, weights: Any) -> Self:
+        """Other values with the history of these."""
+        cells = replace(cells, conversion=self.conversion)
+        return type(self)(cells, weights=weights, notes=self.notes, findings=self.findings)
+
+    @property
+    def _weight_cells(self) -> Cells | None:
+        return None if self._weights is None else replace(self._cells, values=self._weights)
 
     def _counted(self) -> NDArray[np.bool_]:
         observed = ~np.isnan(self._cells.values)

@@ -19,7 +19,7 @@ from mdscale.summary import Finding
 
 # Columns × pairs in one call to a kernel. Python sees Ctrl-C between calls.
 _WORK_PER_CALL = 1 << 30
-DOMINANT_SHARE = 0.98
+_DOMINANT_SHARE = 0.98
 _ROWS_INSPECTED = 2000
 _SCALE_DEPENDENT = ("euclidean", "manhattan", "sqeuclidean", "minkowski", "chebyshev")
 
@@ -63,7 +63,7 @@ class Features:
             )
         findings = _bray_curtis_checks(rows, table) if space.metric == "braycurtis" else ()
         if scale == "none" and space.metric in _SCALE_DEPENDENT and not space.sparse:
-            findings = _dominant_column(rows, space, table)
+            findings = _spread_checks(rows, space, table)
         remarks = (*table.notes, *notes), findings
         return cls(rows, space, table.names, n_gaps > 0, table.labelled, *remarks)
 
@@ -100,7 +100,7 @@ class Features:
         for start in range(0, n, step):
             edges = np.array([start, min(start + step, n)])
             run = out[slice(*pair_positions(edges, edges + 1, n))]
-            kernel.cross(self.rows[start : start + step], self.rows[start:], True, run)
+            kernel.cross(self._run(start, step), self._run(start, n), True, run)
         self._restore_units(out)
         cells = Cells(self.names, out, extent_of(out, n_jobs), labelled=self.labelled)
         return Dissimilarities(cells, notes=self.notes, findings=self.findings)
@@ -111,8 +111,8 @@ class Features:
         require_memory(8 * m * n, f"A table of {m:,} × {n:,} distances", "Work in chunks of rows.")
         out, kernel, step = np.empty((m, n)), self._kernel(other, m * n, n_jobs), other._step(n)
         for start in range(0, m, step):
-            run = slice(start, start + step)
-            kernel.cross(self.rows[run], other.rows, False, out[run].reshape(-1))
+            run = out[start : start + step].reshape(-1)
+            kernel.cross(self._run(start, step), other.rows, False, run)
         return self._restore_units(out)
 
     def paired(self, first: Any, second: Any, n_jobs: int | None = -1) -> NDArray[np.float64]:
@@ -149,6 +149,10 @@ class Features:
             metric = "unit cosine"
         return Kernel(metric, gaps, scan_threads(n_pairs * self._width(), n_jobs))
 
+    def _run(self, start: int, count: int) -> Any:
+        """Consecutive rows. A slice of a sparse table is a copy, even if it takes every row."""
+        return self.rows[start : start + count] if start or count < self.n_objects else self.rows
+
     def _width(self) -> int:
         """About how many steps one distance takes."""
         return 8 + stored_values(self.rows).size // max(self.n_objects, 1)
@@ -178,15 +182,24 @@ def _bray_curtis_checks(rows: Any, table: Table) -> tuple[Finding, ...]:
     return (Finding(text, "Use the manhattan metric."),)
 
 
-def _dominant_column(rows: Any, space: FeatureSpace, table: Table) -> tuple[Finding, ...]:
+def _spread_checks(rows: Any, space: FeatureSpace, table: Table) -> tuple[Finding, ...]:
     sample = rows[:: max(1, len(rows) // _ROWS_INSPECTED)]
-    spread = column_spread(np.where(np.isnan(sample).all(axis=0), 0.0, sample))
-    if np.count_nonzero(spread) < 2:
+    if (missing := np.isnan(sample)).any():
+        sample = np.where(missing.all(axis=0), 0.0, sample)
+    spread, names = column_spread(sample), column_names(table)
+    names = names if space.kept is None else take_names(names, space.kept)
+    return dominant_column(spread, names, "scale='standard'")
+
+
+def dominant_column(
+    spreads: NDArray[np.float64], names: Sequence[str], option: str
+) -> tuple[Finding, ...]:
+    """What to say if one of these standard deviations dwarfs the rest. ``option`` is the cure."""
+    if np.count_nonzero(spreads) < 2:
         return ()
-    shares, widest = (spread / spread.max()) ** 2, int(spread.argmax())
-    if (share := 1 / shares.sum()) < DOMINANT_SHARE:
+    if (share := 1 / np.square(spreads / spreads.max()).sum()) < _DOMINANT_SHARE:
         return ()
-    name = column_names(table)[widest if space.kept is None else space.kept[widest]]
+    name = names[int(spreads.argmax())]
     text = f"Column {name!r} holds {share:.1%} of the variance, so the map shows little else."
-    remedy = "If units differ, standardise the columns with scale='standard' (--scale standard)."
+    remedy = f"If units differ, standardise the columns with {option} (--scale standard)."
     return (Finding(text, remedy),)

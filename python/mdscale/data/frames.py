@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from narwhals.dependencies import is_into_dataframe
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 
 from mdscale.errors import InputError
 
@@ -20,6 +21,9 @@ class NotNumericError(InputError, TypeError):
 
 def is_frame(table: Any) -> bool:
     """Whether ``table`` is a pandas, Polars or PyArrow table, or another that narwhals reads."""
+    # Asking narwhals about each library in turn takes longer than many a small job.
+    if isinstance(table, np.ndarray | list | tuple) or issparse(table):
+        return False
     return isinstance(table, pd.DataFrame) or is_into_dataframe(table)
 
 
@@ -35,6 +39,12 @@ def as_pandas(table: Any) -> pd.DataFrame:
         raise InputError(f"Expected a table, not this {type(table).__name__}: {error}") from error
 
 
+def plain_columns(frame: pd.DataFrame) -> NDArray[np.bool_]:
+    """Which columns hold real numbers in one of NumPy's own types, and so convert in bulk."""
+    types = frame.dtypes.tolist()
+    return np.array([isinstance(one, np.dtype) and one.kind in "fiub" for one in types], bool)
+
+
 def refuse_path(values: Any) -> None:
     """Refuse the name of a file in place of its contents."""
     if isinstance(values, str | PathLike):
@@ -47,6 +57,7 @@ def refuse_path(values: Any) -> None:
 def as_floats(values: Any, what: str = "values") -> NDArray[np.float64]:
     """``values`` as float64, with NaN wherever they are missing or masked. May share memory."""
     refuse_path(values)
+    values = values.to_numpy() if isinstance(values, pd.DataFrame) else values
     try:
         array = values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
         if array.dtype.kind == "c":

@@ -1,13 +1,18 @@
 """Missing pairs: whether the observed ones hold the objects together, and how to fill them in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
+from scipy.spatial.distance import squareform
 
+from mdscale.data.cells import DENSE_REMEDY, Cells
+from mdscale.data.matrices import read_cells
 from mdscale.data.names import take_names
+from mdscale.data.resources import require_memory
 from mdscale.errors import InputError, name_list
 
 # Neighbours are sought among this many times their number of nearest objects.
@@ -47,7 +52,21 @@ def require_one_group(names: Sequence[str], groups: NDArray[np.intp]) -> None:
     )
 
 
-def neighbour_estimates(square: NDArray[np.float64], n_neighbors: int) -> NDArray[np.float64]:
+def imputed(cells: Cells, weights: Any, n_neighbors: int) -> tuple[Cells, Any]:
+    """Cells with a value for each pair that is missing or weighted 0, and their weights."""
+    require_memory(48 * len(cells.names) ** 2, "Imputing a full matrix", DENSE_REMEDY)
+    values = cells.condensed()
+    if weights is not None:
+        values = np.where(weights > 0, values, np.nan)
+        weights = np.where(np.isnan(values), weights[~np.isnan(values)].min(), weights)
+    n_gaps = np.count_nonzero(np.isnan(values))
+    note = f"Missing pairs ({n_gaps:,}) were imputed from {n_neighbors} nearest neighbours."
+    square = _neighbour_estimates(squareform(values, checks=False), n_neighbors)
+    filled = read_cells(square, cells.names)
+    return replace(filled, labelled=cells.labelled, notes=(note,)), weights
+
+
+def _neighbour_estimates(square: NDArray[np.float64], n_neighbors: int) -> NDArray[np.float64]:
     """Fill each gap (i, j) with the mean of what i's neighbours have for j, and j's for i.
 
     Where no neighbour has the pair either, the shortest path through observed pairs stands in.

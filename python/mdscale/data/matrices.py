@@ -18,13 +18,12 @@ from mdscale.data.cells import (
     extent_of,
     object_count,
     pair_count,
-    pair_positions,
     scan_threads,
 )
 from mdscale.data.frames import as_floats, as_pandas, is_frame
-from mdscale.data.names import checked_names, is_unlabelled, locate
+from mdscale.data.names import as_text, checked_names, is_shuffle, is_unlabelled, locate
 from mdscale.data.pair_lists import merge_orders, read_sparse
-from mdscale.errors import InputError, name_list
+from mdscale.errors import InputError
 
 
 def is_distance_matrix(values: Any) -> bool:
@@ -46,6 +45,9 @@ def read_cells(
     array, labels = array_and_labels(values)
     given = labels if names is None else names
     names = checked_names(given, _object_count(array.shape))
+    if labels is not None and given is not labels and is_shuffle(names, as_text(labels)):
+        order = locate(names, labels, "the matrix")
+        array = (array if array.ndim == 2 else squareform(array))[np.ix_(order, order)]
     if array.ndim == 1:
         condensed = empty_condensed(len(names))
         condensed[:] = array
@@ -69,11 +71,11 @@ def array_and_labels(values: Any) -> tuple[NDArray[np.float64], Iterable[Any] | 
         return as_floats(frame), None
     axes = [axis for axis in (frame.index, frame.columns) if not is_unlabelled(axis)]
     # Columns that are a shuffle of the default row labels are still labels.
-    if len(axes) == 2 or (axes and set(map(str, frame.index)) == set(map(str, frame.columns))):
-        checked_names(frame.index, rows)
-        order = locate(frame.index, frame.columns, "the matrix's columns")
-        in_order = (order == np.arange(rows)).all()
-        return as_floats(frame if in_order else frame.iloc[:, order]), frame.index
+    if len(axes) == 2 or (axes and set(as_text(frame.index)) == set(as_text(frame.columns))):
+        names = checked_names(frame.index, rows)
+        if as_text(frame.columns) != names:
+            frame = frame.iloc[:, locate(names, frame.columns, "the matrix's columns")]
+        return as_floats(frame), names
     return as_floats(frame), axes[0] if axes else None
 
 
@@ -119,39 +121,3 @@ def _condense(
 
 def _is_blank(triangle: NDArray[np.float64]) -> bool:
     return not np.nan_to_num(triangle).any()
-
-
-def aligned_weights(weights: Any, cells: Cells) -> NDArray[np.float64]:
-    """One checked weight for each entry of ``cells``. A missing pair may have a missing weight."""
-    if cells.positions is not None and np.shape(weights) == cells.values.shape:
-        values = as_floats(weights, "weights").copy()
-    else:
-        try:
-            values = _weights_of_entries(read_cells(weights), cells)
-        except InputError as error:
-            raise InputError(f"In the weights: {error}") from None
-    extent = extent_of(values)
-    if extent.n_missing or extent.least < 0 or extent.greatest == np.inf:
-        values = np.where(np.isnan(values) & np.isnan(cells.values), 0.0, values)
-        if (bad := np.flatnonzero(~np.isfinite(values) | (values < 0))).size:
-            raise InputError(
-                f"The weight of {cells.describe(bad[0])} is {values[bad[0]]:g}. Weights must be "
-                "finite and not negative; use 0 to leave a pair out."
-            )
-    return values
-
-
-def _weights_of_entries(weights: Cells, cells: Cells) -> NDArray[np.float64]:
-    n_objects = len(cells.names)
-    if len(weights.names) != n_objects:
-        raise InputError(
-            f"they are for {len(weights.names):,} objects, but there are {n_objects:,} "
-            f"({name_list(cells.names, 3)}). Give one weight to each pair."
-        )
-    if weights.labelled and cells.labelled and weights.names != cells.names:
-        order = locate(cells.names, weights.names, "the weights' labels")
-        first, second = cells.objects(np.arange(len(cells.values)))
-        return weights.at(pair_positions(order[first], order[second], n_objects), absent=0.0)
-    if cells.positions is None:
-        return weights.condensed(absent=0.0)
-    return weights.at(cells.positions, absent=0.0)

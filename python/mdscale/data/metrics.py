@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
 from mdscale import _core
 from mdscale.data.coding import value_range
@@ -17,6 +17,7 @@ from mdscale.errors import InputError, name_list
 METRICS = (
     "euclidean",
     "manhattan",
+    "chebyshev",
     "cosine",
     "correlation",
     "jaccard",
@@ -116,7 +117,8 @@ class Kernel:
     threads: int
 
     def cross(self, a: Any, b: Any, upper: bool, out: NDArray[np.float64]) -> None:
-        """Each row of ``a`` with all rows of ``b``, or with ``upper`` the later ones only."""
+        """Each row of ``a`` with all rows of ``b``, or with ``upper``, where ``b`` begins with
+        ``a``, the later ones only."""
         _core.cross_distances(self, _stored(a), _stored(b), upper, out)
 
     def listed(self, rows: Any, first: Any, second: Any, out: NDArray[np.float64]) -> None:
@@ -138,10 +140,12 @@ class ScipyKernel:
     def cross(self, a: Any, b: Any, upper: bool, out: NDArray[np.float64]) -> None:
         if not upper:
             out[:] = self._between(a, b).ravel()
-            return
-        runs = np.split(out, np.cumsum(len(b) - 1 - np.arange(len(a) - 1)))
-        for i, run in enumerate(runs):
-            run[:] = self._between(a[i : i + 1], b[i + 1 :])[0]
+        elif len(a) == len(b):
+            pdist(a, self.metric, out=out, **self.options)
+        else:
+            runs = np.split(out, np.cumsum(len(b) - 1 - np.arange(len(a) - 1)))
+            for i, run in enumerate(runs):
+                run[:] = self._between(a[i : i + 1], b[i + 1 :])[0]
 
     def listed(self, rows: Any, first: Any, second: Any, out: NDArray[np.floating]) -> None:
         step = 1 if callable(self.metric) else _SCIPY_BLOCK

@@ -12,6 +12,7 @@ from mdscale.errors import InputError, name_list
 
 # Beyond this many, whole numbers become text only when they are looked at.
 _SPELLED_OUT = 1000
+_COUNTING = tuple(map(str, range(1, _SPELLED_OUT + 1)))
 
 
 class Numbered(Sequence[str]):
@@ -31,6 +32,8 @@ class Numbered(Sequence[str]):
         return map(str, self.numbers.tolist())
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Numbered):
+            return np.array_equal(self.numbers, other.numbers)
         return isinstance(other, Sequence) and tuple(self) == tuple(other)
 
     def __repr__(self) -> str:
@@ -39,8 +42,23 @@ class Numbered(Sequence[str]):
 
 def numbered(numbers: int | NDArray[np.integer]) -> Sequence[str]:
     """The names "1" to "n", or those of the given whole numbers."""
-    names = Numbered(numbers if isinstance(numbers, np.ndarray) else np.arange(1, numbers + 1))
-    return names if len(names) > _SPELLED_OUT else tuple(names)
+    if isinstance(numbers, np.ndarray):
+        return Numbered(numbers) if len(numbers) > _SPELLED_OUT else tuple(Numbered(numbers))
+    return Numbered(np.arange(1, numbers + 1)) if numbers > _SPELLED_OUT else _COUNTING[:numbers]
+
+
+def as_text(labels: Iterable[Any]) -> tuple[str, ...]:
+    """Each label as text. Iterating over pandas' own containers is many times slower."""
+    return tuple(map(str, labels.tolist() if isinstance(labels, pd.Index | pd.Series) else labels))
+
+
+def as_index(names: Sequence[str]) -> pd.Index:
+    """Names as the labels of a frame's axis."""
+    if isinstance(names, Numbered):
+        import pyarrow as pa
+
+        return pd.Index(pa.array(names.numbers).cast(pa.large_string()).to_pandas())
+    return names if isinstance(names, pd.Index) else pd.Index(list(names))
 
 
 def checked_names(names: Any, count: int | None = None, what: str = "objects") -> Sequence[str]:
@@ -50,10 +68,11 @@ def checked_names(names: Any, count: int | None = None, what: str = "objects") -
     if not np.iterable(names):
         raise InputError(f"Give the {what}' names as a list, not as {names!r}.")
     if not isinstance(names, Numbered):
-        names = tuple(map(str, names))
+        names = as_text(names)
         if len(set(names)) < len(names):
-            repeated = name_list([name for name, uses in Counter(names).items() if uses > 1])
-            raise InputError(f"Two {what} have the same name: {repeated}. Give each its own.")
+            raise InputError(
+                f"Two {what} have the same name: {_repeated(names)}. Give each its own."
+            )
     if count is not None and len(names) != count:
         raise InputError(f"There are {len(names):,} names for {count:,} {what}. Give one to each.")
     return names
@@ -63,9 +82,12 @@ def index_names(index: pd.Index) -> Sequence[str]:
     """The labels of a frame's rows as names. Repeats become "Tea", "Tea (2)", …"""
     if index.dtype.kind in "iu" and not index.hasnans and index.is_unique:
         return numbered(index.to_numpy(copy=True))
+    labels = as_text(index)
+    if len(set(labels)) == len(labels):
+        return labels
     names: dict[str, None] = {}
     uses: Counter[str] = Counter()
-    for label in map(str, index.tolist()):
+    for label in labels:
         name = label
         while name in names:
             uses[label] += 1
@@ -88,15 +110,24 @@ def is_unlabelled(index: pd.Index) -> bool:
 
 def locate(wanted: Iterable[Any], labels: Iterable[Any], place: str) -> NDArray[np.intp]:
     """Where each of the ``wanted`` names stands among the ``labels`` of ``place``."""
-    wanted, known = [str(name) for name in wanted], pd.Index([str(label) for label in labels])
-    if not known.is_unique:
-        repeated = known[known.duplicated()].unique()
-        raise InputError(f"{name_list(repeated)} occurs more than once in {place}. Keep only one.")
-    positions = known.get_indexer(wanted)
-    if (positions < 0).any():
-        absent = dict.fromkeys(name for name, at in zip(wanted, positions, strict=True) if at < 0)
+    wanted, labels = as_text(wanted), as_text(labels)
+    known = dict(zip(labels, range(len(labels)), strict=True))
+    if len(known) < len(labels):
+        raise InputError(f"{_repeated(labels)} occurs more than once in {place}. Keep only one.")
+    try:
+        return np.fromiter(map(known.__getitem__, wanted), np.intp, len(wanted))
+    except KeyError:
+        absent = dict.fromkeys(name for name in wanted if name not in known)
         raise InputError(
-            f"Cannot find {name_list(absent)} in {place}, which are {name_list(known)}. "
+            f"Cannot find {name_list(absent)} in {place}, which are {name_list(labels)}. "
             "They are matched by name, so make the names agree."
-        )
-    return positions
+        ) from None
+
+
+def is_shuffle(names: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether these are the same names in another order."""
+    return len(names) == len(others) and names != others and set(names) == set(others)
+
+
+def _repeated(names: Sequence[str]) -> str:
+    return name_list([name for name, uses in Counter(names).items() if uses > 1])

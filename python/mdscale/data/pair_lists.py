@@ -16,7 +16,7 @@ from mdscale.data.cells import (
     pair_count,
     pair_positions,
 )
-from mdscale.data.frames import as_floats
+from mdscale.data.frames import as_floats, as_pandas
 from mdscale.data.names import checked_names, locate, numbered
 from mdscale.errors import InputError
 
@@ -34,7 +34,33 @@ def read_sparse(matrix: Any, names: Iterable[Any] | None, symmetrize: bool) -> C
     return replace(cells, labelled=names is not None)
 
 
-def number_objects(
+def read_pairs(
+    first: Any, second: Any, values: Any, names: Any, weights: Any, symmetrize: bool
+) -> tuple[Cells, Cells | None]:
+    """The values and the weights of a list of labelled pairs, in columns or as one table."""
+    if second is None and values is None:
+        table = as_pandas(first)
+        if table.shape[1] != 3:
+            raise InputError(
+                f"A list of pairs has 3 columns (first, second, value), not {table.shape[1]}."
+            )
+        first, second, values = (column for _, column in table.items())
+    columns = [first, second, values] + ([] if weights is None else [weights])
+    if len({np.shape(column) for column in columns}) > 1 or np.ndim(values) != 1:
+        raise InputError("first, second, values and weights need one entry for each pair.")
+    pairs, values = _number_objects(first, second, names), as_floats(values)
+    if weights is not None:
+        weights = as_floats(weights, "weights")
+        if (lacking := np.isnan(weights) & ~np.isnan(values) & (pairs[1] != pairs[2])).any():
+            raise InputError(
+                f"Pair {lacking.argmax() + 1:,} has a value but no weight. Give it one, or 0 to "
+                "leave it out."
+            )
+        weights = list_cells(*pairs, weights, symmetrize)
+    return list_cells(*pairs, values, symmetrize), weights
+
+
+def _number_objects(
     first: Any, second: Any, names: Iterable[Any] | None
 ) -> tuple[Sequence[str], NDArray[np.intp], NDArray[np.intp]]:
     """The objects that two columns of labels speak of, and those columns as positions.
@@ -42,18 +68,16 @@ def number_objects(
     Without ``names``, whole numbers are put in order, and other labels as they first occur.
     """
     labels = pd.concat([pd.Series(first), pd.Series(second)], ignore_index=True)
-    labels = labels.iloc[np.arange(len(labels)).reshape(2, -1).T.ravel()]
     whole = labels.dtype.kind in "iu"
     codes, found = pd.factorize(labels, sort=whole)
-    found = np.asarray(found)
-    if (codes < 0).any():
-        raise InputError(f"Pair {np.argmin(codes) // 2 + 1} lacks a name. Add it or drop the pair.")
-    if names is None:
-        names = numbered(found) if whole else checked_names(found)
-    else:
-        names = checked_names(names)
-        codes = locate(found, names, "the names")[codes]
-    return names, codes[0::2], codes[1::2]
+    codes, found = codes.reshape(2, -1), np.asarray(found)
+    if (nameless := (codes < 0).any(axis=0)).any():
+        raise InputError(f"Pair {nameless.argmax() + 1} lacks a name. Add it or drop the pair.")
+    if names is None and whole:
+        return numbered(found), codes[0], codes[1]
+    names = checked_names(found[pd.unique(codes.T.ravel())] if names is None else names)
+    codes = locate(found, names, "the names")[codes]
+    return names, codes[0], codes[1]
 
 
 def list_cells(
@@ -69,21 +93,37 @@ def list_cells(
     listed = ~itself & ~np.isnan(values)
     if not listed.any():
         raise InputError("No pair of two objects has a value, so there is nothing to map.")
-    positions = pair_positions(first[listed], second[listed], len(names))
+    positions, values = pair_positions(first, second, len(names))[listed], values[listed]
+    cells = Cells(names, values, extent_of(values), positions, diagonal, labelled=True)
+    # Where repeats agree exactly, a long list needs no sorting.
+    if (full := _condensed(cells)) and np.array_equal(full.values[positions], values):
+        return full
+    cells = _in_order(cells, positions, symmetrize)
+    return _condensed(cells) or cells
+
+
+def _in_order(cells: Cells, positions: NDArray[np.int64], symmetrize: bool) -> Cells:
+    """The list sorted, with one value for each pair."""
     order = np.argsort(positions, kind="stable")
-    positions, values = positions[order], values[listed][order]
+    positions, values = positions[order], cells.values[order]
     starts = np.flatnonzero(np.diff(positions, prepend=-1))
-    repeats = np.diff(starts, append=len(values))
     with np.errstate(invalid="ignore"):
-        means = np.add.reduceat(values, starts) / repeats
-    cells = Cells(names, means, extent_of(means), positions[starts], diagonal, labelled=True)
-    if len(starts) < len(values):
-        extremes = (extreme.reduceat(values, starts) for extreme in (np.minimum, np.maximum))
-        cells = replace(cells, notes=_disagreement(cells, *extremes, symmetrize=symmetrize))
-    if len(means) < _DENSE_SHARE * pair_count(len(names)):
+        means = np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
+    cells = replace(cells, values=means, extent=extent_of(means), positions=positions[starts])
+    if len(starts) == len(values):
         return cells
-    condensed = cells.condensed()
-    return replace(cells, values=condensed, extent=extent_of(condensed), positions=None)
+    extremes = (extreme.reduceat(values, starts) for extreme in (np.minimum, np.maximum))
+    return replace(cells, notes=_disagreement(cells, *extremes, symmetrize=symmetrize))
+
+
+def _condensed(cells: Cells) -> Cells | None:
+    """The list in condensed form, if it holds enough of the pairs."""
+    enough = _DENSE_SHARE * pair_count(len(cells.names))
+    if len(cells.values) < enough:
+        return None
+    extent = extent_of(values := cells.condensed())
+    is_full = len(values) - extent.n_missing >= enough
+    return replace(cells, values=values, extent=extent, positions=None) if is_full else None
 
 
 def take_cells(cells: Cells, chosen: NDArray[np.intp], names: Sequence[str]) -> Cells:

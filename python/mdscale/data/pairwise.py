@@ -24,9 +24,9 @@ def pairwise(
         One row per object. NaN is missing: a pair uses the columns that both rows have, rescaled
         to the full number, and is itself missing if there are none.
     metric : str or callable
-        "euclidean", "manhattan", "cosine", "correlation", "jaccard", "hamming", "braycurtis",
-        "gower" (numbers mixed with categories) or "haversine" (latitude and longitude in degrees,
-        to kilometres). Any other name, or a function of two rows, goes to SciPy.
+        "euclidean", "manhattan", "chebyshev", "cosine", "correlation", "jaccard", "hamming",
+        "braycurtis", "gower" (numbers mixed with categories) or "haversine" (latitude and longitude
+        in degrees, to kilometres). Any other name, or a function of two rows, goes to SciPy.
     scale : {"none", "standard", "robust"}
         Give each column mean 0 and standard deviation 1, or median 0 and interquartile range 1.
     winsorize : float, optional

@@ -93,15 +93,20 @@ class Questionnaire(Respondents):
     @cached_property
     def scores(self) -> NDArray[np.float64]:
         """The answers as they are correlated: ``values`` after centring and reversing."""
-        scores, ends = self.values, self._ranges.min() + self._ranges.max()
+        scores = self.values
         if self.center_respondents:
             count = (~np.isnan(scores)).sum(axis=1, keepdims=True)
             # One division of whole numbers leaves equal results exactly tied.
-            scores, ends = ratio(scores * count - np.nansum(scores, axis=1)[:, None], count), 0
+            scores = ratio(scores * count - np.nansum(scores, axis=1)[:, None], count)
         if self.reverse:
-            scores = np.where(np.isin(self.names, self.reverse), ends - scores, scores)
+            scores = np.where(np.isin(self.names, self.reverse), self.reflection - scores, scores)
         scores.flags.writeable = False
         return scores
+
+    @property
+    def reflection(self) -> float:
+        """A reversed score is this less the answer: the lowest answer given plus the highest."""
+        return 0.0 if self.center_respondents else float(self._ranges.min() + self._ranges.max())
 
     def correlations(self) -> pd.DataFrame:
         """The items' correlations; NaN where two items share too few respondents to have one."""
@@ -194,7 +199,9 @@ class Questionnaire(Respondents):
             answered = (~np.isnan(counted[rows])).astype(np.float32)
             return (answered.T @ answered).astype(float)
 
-        shared = sum_over_blocks(together, counted)
+        shared = np.full((len(self.names),) * 2, len(counted), float)
+        if np.isnan(counted).any():
+            shared = sum_over_blocks(together, counted)
         bases = np.where(np.isnan(self._correlations), np.inf, squareform(shared, checks=False))
         base, pair = bases.min(), pair_name(self.names, bases.argmin())
         if (n_missing := counted.size - int(shared.trace())) and base < np.inf:

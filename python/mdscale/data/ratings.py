@@ -19,7 +19,7 @@ from mdscale.data.answers import (
 from mdscale.data.blocks import weighted_totals
 from mdscale.data.cells import pair_name, pair_positions
 from mdscale.data.frames import is_frame
-from mdscale.data.names import checked_names
+from mdscale.data.names import as_text, checked_names
 from mdscale.data.resources import require_memory
 from mdscale.data.respondents import (
     Remark,
@@ -84,7 +84,7 @@ class Ratings(Respondents):
                 "and pair use Ratings.from_long, and for pile labels Ratings.from_card_sort."
             )
         matrices = matrices if isinstance(matrices, np.ndarray) else list(matrices)
-        labels = unlabelled(len(matrices)).astype(str)
+        labels = unlabelled(len(matrices))
         if sources is not None:
             labels = pd.Index(tuple(checked_names(sources, len(matrices), "sources")))
         values, objects, done = read_stack(matrices, names, labels, symmetrize)
@@ -165,7 +165,7 @@ class Ratings(Respondents):
     @property
     def sources(self) -> tuple[str, ...]:
         """The sources' names."""
-        return tuple(map(str, self.respondents))
+        return as_text(self.respondents)
 
     def pooled(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         """Each pair's weighted mean rating, once for each row of ``weights``."""
@@ -179,35 +179,36 @@ class Ratings(Respondents):
         values = np.take_along_axis(self.values, pair_positions(first, second, n_objects), axis=1)
         return self._variant(values, self.respondents, self.case_weights)
 
+    def _pooled_once(self) -> NDArray[np.float64]:
+        return ratio(*self._totals)
+
     def _pair_weights(self) -> NDArray[np.float64] | None:
-        if self.pair_weighting == "equal":
-            return None
-        bases = weighted_totals(self.values, self._unit_weights[None])[1][0]
-        return ratio(bases, bases.max())
+        bases = self._totals[1]
+        return None if self.pair_weighting == "equal" else bases / bases.max()
 
     @cached_property
-    def _raters(self) -> NDArray[np.intp]:
-        return np.count_nonzero(~np.isnan(self.values)[self.case_weights > 0], axis=0)
+    def _totals(self) -> NDArray[np.float64]:
+        return weighted_totals(self.values, self._unit_weights[None])[:, 0]
 
     def _check(self) -> None:
-        bad = (self.values < 0) | np.isinf(self.values)
-        if bad.any():
-            source, pair = np.argwhere(bad)[0]
+        if np.fmin.reduce(self.values, None) < 0 or np.fmax.reduce(self.values, None) == np.inf:
+            source, pair = np.argwhere((self.values < 0) | np.isinf(self.values))[0]
             raise InputError(
-                f"Source {self.respondents[source]!r} gives {pair_name(self.names, pair)} the "
+                f"Source {self.sources[source]!r} gives {pair_name(self.names, pair)} the "
                 f"value {self.values[source, pair]:g}, but a dissimilarity cannot be negative or "
                 "infinite. If it is a code for no answer, declare it as missing."
             )
-        if not self._raters.any():
+        if not self._totals[1].any():
             raise InputError("Every rating is missing, so there is nothing to map.")
 
     def _describe(self) -> Iterator[Remark]:
         yield f"{self._sample()} judged {len(self.names):,} objects; each pair is their mean."
         if n_missing := np.count_nonzero(np.isnan(self.values)):
-            pair = np.argmin(np.where(self._raters > 0, self._raters, np.inf))
+            raters = weighted_totals(self.values, np.sign(self.case_weights)[None])[1, 0]
+            pair = np.argmin(np.where(raters > 0, raters, np.inf))
             yield (
                 f"Missing ratings: {n_missing:,} of {self.values.size:,}. The smallest base is "
-                f"{self._raters[pair]:,}, for {pair_name(self.names, pair)}."
+                f"{raters[pair]:,.0f}, for {pair_name(self.names, pair)}."
             )
         if self.pair_weighting == "count":
             yield "Each pair weighs as much as the respondents who rated it."

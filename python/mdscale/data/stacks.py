@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from mdscale.data.answers import array_of
@@ -21,7 +22,7 @@ class Stack(NamedTuple):
 
 
 def read_stack(
-    matrices: Any, names: Sequence[Any] | None, sources: Sequence[str], symmetrize: bool
+    matrices: Any, names: Sequence[Any] | None, sources: pd.Index, symmetrize: bool
 ) -> Stack:
     """Condense each source's matrix. Labelled ones are aligned by name."""
     if not isinstance(matrices, np.ndarray) and any(map(_has_labels, matrices)):
@@ -51,12 +52,12 @@ def _has_labels(matrix: Any) -> bool:
 
 
 def _read_one(
-    matrix: Any, names: Sequence[Any] | None, source: str, symmetrize: bool
+    matrix: Any, names: Sequence[Any] | None, source: Any, symmetrize: bool
 ) -> Dissimilarities:
     try:
         return Dissimilarities(matrix, names, symmetrize=symmetrize)
     except InputError as error:
-        raise InputError(f"In the matrix of source {source!r}: {error}") from None
+        raise InputError(f"In the matrix of source {str(source)!r}: {error}") from None
 
 
 def _aligned(matrices: list[Dissimilarities], names: Sequence[Any] | None) -> Stack:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
 from mdscale.data.frames import as_pandas, is_frame, refuse_path
-from mdscale.data.names import index_names, locate, numbered, take_names
+from mdscale.data.names import as_text, index_names, locate, numbered, take_names
 from mdscale.errors import InputError
 
 # A run of this many values, and a few copies of it, stay in the processor's cache.
@@ -27,11 +28,11 @@ class Table:
     notes: tuple[str, ...] = ()
     reading: Mapping[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...] | None:
         """The names of a frame's columns."""
         is_named = isinstance(self.values, pd.DataFrame)
-        return tuple(map(str, self.values.columns)) if is_named else None
+        return as_text(self.values.columns) if is_named else None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -46,6 +47,8 @@ class Table:
 
     def chunks(self, size: int) -> Iterator[Self]:
         """Runs of ``size`` rows."""
+        if size >= len(self.names):
+            return iter([self])
         return (self.take(slice(start, start + size)) for start in range(0, len(self.names), size))
 
     def map_rows(self, work: Callable[["Table"], NDArray[Any]]) -> NDArray[Any]:

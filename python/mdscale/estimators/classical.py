@@ -180,9 +180,10 @@ class ClassicalMDS(DissimilarityInputMixin, LazyStress):
         return self._constant if self.correction == "lingoes" else 0.0
 
     def _set_axes(self, matrix: CentredMatrix | CentredRows, top: Eigenpairs) -> None:
-        extra = (0, self.n_components - len(top.values))
-        values = np.pad(_without_rounding(top.values + self._lift), extra).clip(min=0.0)
-        vectors = np.pad(top.vectors, ((0, 0), extra))
+        # Axes beyond the n − 1 that n objects can fill are zero.
+        select = np.eye(len(top.values), self.n_components)
+        values = _without_rounding(top.values + self._lift).clip(min=0.0) @ select
+        vectors = top.vectors @ select
         points = vectors * np.sqrt(values)
         if isinstance(matrix, CentredRows):
             directions = matrix.loadings(vectors)

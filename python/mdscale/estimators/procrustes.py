@@ -1,12 +1,12 @@
 """Procrustes analysis: one map moved, turned, mirrored and scaled to match another."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mdscale.data.coordinates import map_names, read_map
+from mdscale.data.frames import Floats
 from mdscale.errors import InputError
 
 
@@ -25,12 +25,12 @@ class ProcrustesResult:
         The distance left for each object.
     """
 
-    aligned: NDArray[np.float64]
+    aligned: Floats
     disparity: float
-    residuals: NDArray[np.float64]
-    rotation: NDArray[np.float64]
+    residuals: Floats
+    rotation: Floats
     scale: float
-    translation: NDArray[np.float64]
+    translation: Floats
 
 
 def procrustes(reference: Any, other: Any, scale: bool = True) -> ProcrustesResult:
@@ -50,54 +50,69 @@ def procrustes(reference: Any, other: Any, scale: bool = True) -> ProcrustesResu
     >>> round(result.disparity, 12), round(result.scale, 12)
     (0.0, 0.5)
     """
-    target, source = _matched(reference, other)
-    centre = target.mean(axis=0)
-    size = np.abs(target - centre).max()
-    if not size:
+    target, source = map(_Centred.of, _matched(reference, other))
+    if not target.axes.any():
         raise InputError("All points of the reference coincide, so nothing can be matched to it.")
     aligned, rotation, factor = _fit(target, source, scale)
-    residuals = np.linalg.norm((aligned - target) / size, axis=1)
-    disparity = float((residuals**2).sum() / (((target - centre) / size) ** 2).sum())
-    translation = centre - factor.item() * source.mean(axis=0) @ rotation
+    squares = np.square(aligned - target.axes).sum(axis=0)
+    enlargement = (factor * target.size / source.size).item() if scale else 1.0
     return ProcrustesResult(
-        aligned, disparity, size * residuals, rotation, factor.item(), translation
+        aligned=target.restored(aligned),
+        disparity=float(squares.sum() / np.square(target.axes).sum()),
+        residuals=target.size.item() * np.sqrt(squares),
+        rotation=rotation,
+        scale=enlargement,
+        translation=target.centre[:, 0] - enlargement * source.centre[:, 0] @ rotation,
     )
 
 
-def align_maps(
-    reference: NDArray[np.float64], maps: NDArray[np.float64], scale: bool = True
-) -> NDArray[np.float64]:
+def align_maps(reference: Floats, maps: Floats, scale: bool = True) -> Floats:
     """A stack of maps (count × n × k), each matched to ``reference`` (n × k, or a like stack)."""
-    return _fit(reference, maps, scale)[0]
+    target = _Centred.of(reference)
+    return target.restored(_fit(target, _Centred.of(maps), scale)[0])
 
 
-def _fit(
-    reference: NDArray[np.float64], maps: NDArray[np.float64], scale: bool
-) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
-    target, target_size, centre = _normalised(reference)
-    source, source_size, _ = _normalised(maps)
-    left, singular, right = np.linalg.svd(source.mT @ target)
-    rotation, factor = left @ right, np.ones_like(source_size)
+@dataclass(frozen=True)
+class _Centred:
+    """Maps as (points − centre) / size, with a row for each axis, which is quicker to sum."""
+
+    axes: Floats
+    centre: Floats
+    size: Floats
+
+    @classmethod
+    def of(cls, maps: Floats) -> Self:
+        axes = np.array(maps.mT, float, order="C")
+        axes -= (centre := axes.mean(axis=-1, keepdims=True))
+        size = np.abs(axes).max(axis=(-2, -1), keepdims=True)
+        size[size == 0] = 1.0
+        return cls(axes / size, centre, size)
+
+    def restored(self, axes: Floats) -> Floats:
+        return np.ascontiguousarray((axes * self.size + self.centre).mT)
+
+
+def _fit(target: _Centred, source: _Centred, scale: bool) -> tuple[Floats, Floats, Floats]:
+    """The source's axes matched to the target's, with the rotation and the factor that do so."""
+    left, singular, right = np.linalg.svd(source.axes @ target.axes.mT)
+    rotation = left @ right
     if scale:
-        # A normalised map has a sum of squares of at least 1, unless its points coincide.
-        squares = np.maximum((source**2).sum(axis=(-2, -1), keepdims=True), 1.0)
-        factor = singular.sum(axis=-1)[..., None, None] / squares * target_size / source_size
-    return factor * source_size * (source @ rotation) + centre, rotation, factor
+        # The sum of squares is at least 1, unless the points coincide.
+        squares = np.maximum(np.square(source.axes).sum(axis=(-2, -1), keepdims=True), 1.0)
+        factor = singular.sum(axis=-1)[..., None, None] / squares
+    else:
+        factor = source.size / target.size
+    return (factor * rotation.mT) @ source.axes, rotation, factor
 
 
-def _normalised(maps: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
-    centre = maps.mean(axis=-2, keepdims=True)
-    size = np.abs(maps - centre).max(axis=(-2, -1), keepdims=True)
-    size[size == 0] = 1.0
-    return (maps - centre) / size, size, centre
-
-
-def _matched(reference: Any, other: Any) -> list[NDArray[np.float64]]:
+def _matched(reference: Any, other: Any) -> list[Floats]:
     target, source = read_map(reference, "the reference"), read_map(other, "the other map")
     if len(target) != len(source):
         raise InputError(
             f"The maps have {len(target):,} and {len(source):,} objects. Keep only those in both."
         )
     source = read_map(other, "the other map", map_names(reference))
+    if target.shape == source.shape:
+        return [target, source]
     width = max(target.shape[1], source.shape[1])
     return [np.pad(points, ((0, 0), (0, width - points.shape[1]))) for points in (target, source)]

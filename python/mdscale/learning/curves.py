@@ -93,7 +93,7 @@ def diagnose(
     y = read_outcome(y, (np.shape(X) or read_table(X).shape)[0])
     rng = generator(random_state)
     folds = [
-        (_mixed(training, y if labels else np.zeros(len(y)), rng), validation)
+        (_mixed(training, y, rng) if labels else rng.permutation(training), validation)
         for training, validation in make_folds(cv, y, labels, random_state).split(X, y)
     ]
     baseline = ignorant_model(labels).fit(X, y).score(X, y)

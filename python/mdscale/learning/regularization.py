@@ -154,17 +154,22 @@ def _coefficients(standard: Floats, targets: Floats, grid: Floats, penalty: str)
 
 def _fold_scores(
     X: Floats, targets: Floats, fold: tuple[Any, Any], grid: Floats, penalty: str, labels: bool
-) -> list[list[float]]:
+) -> list[Floats]:
     """Scores by alpha, on the fold's training rows and then on its validation rows."""
     training = fold[0]
     standard = StandardScaler().fit(X[training]).transform(X)
     coefficients = _coefficients(standard[training], targets[training], grid, penalty)
     predictions = standard @ coefficients + targets[training].mean(axis=0)
-    score = _accuracy if labels else r2_score
-    return [[score(targets[rows], one[rows]) for one in predictions] for rows in fold]
+    score = _accuracy if labels else _r2
+    return [score(targets[rows], predictions[:, rows]) for rows in fold]
 
 
-def _accuracy(signs: Floats, predictions: Floats) -> float:
+def _r2(outcome: Floats, predictions: Floats) -> Floats:
+    columns = predictions[:, :, 0].T
+    return r2_score(np.broadcast_to(outcome, columns.shape), columns, multioutput="raw_values")
+
+
+def _accuracy(signs: Floats, predictions: Floats) -> Floats:
     if signs.shape[1] == 1:
-        return float(np.mean(signs * predictions > 0))
-    return float(np.mean(signs.argmax(axis=1) == predictions.argmax(axis=1)))
+        return np.mean(signs * predictions > 0, axis=(1, 2))
+    return np.mean(signs.argmax(axis=1) == predictions.argmax(axis=2), axis=1)

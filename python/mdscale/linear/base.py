@@ -10,7 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mdscale.data.frames import Floats
-from mdscale.estimators.base import MapEstimator, coordinate_frame
+from mdscale.data.names import as_index
+from mdscale.estimators.base import MapEstimator, axis_names
 from mdscale.estimators.orientation import axis_signs
 from mdscale.linear.sample import Sample, new_rows, remember_columns
 
@@ -82,13 +83,12 @@ def axis_table(rows: dict[str, Floats]) -> pd.DataFrame:
 
 def labelled(values: Floats, names: Sequence[str]) -> pd.DataFrame:
     """A frame with a row for each name and a column for each axis."""
-    index = names if isinstance(names, pd.Index) else list(names)
-    return pd.DataFrame(values, index, _axis_names(values.shape[1]).view(), copy=False)
+    return pd.DataFrame(values, as_index(names), _axis_names(values.shape[1]).view(), copy=False)
 
 
 @cache
 def _axis_names(count: int) -> pd.Index:
-    return coordinate_frame(np.empty((0, count)), ()).columns
+    return pd.Index(axis_names(count))
 
 
 def loadings_table(heading: str, loadings: pd.DataFrame, **columns: Any) -> dict[str, pd.DataFrame]:

@@ -13,12 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from mdscale.data.brand_grid import BrandGrid
 from mdscale.data.frames import Floats
-from mdscale.data.names import locate, take_names
+from mdscale.data.names import as_index, locate
 from mdscale.errors import InputError, check_choice, check_count, name_list
-from mdscale.estimators.base import MapEstimator
+from mdscale.estimators.base import MapEstimator, forget_fit
 from mdscale.estimators.orientation import axis_signs
 from mdscale.linear.adequacy import ChiSquareTest
 from mdscale.linear.base import axis_table, labelled, loadings_table, percent
+from mdscale.linear.profiles import NO_INERTIA, Profiles, checked_totals, power
 from mdscale.linear.sample import Sample, new_rows, remember_columns
 from mdscale.summary import Finding
 
@@ -104,6 +105,7 @@ class CorrespondenceAnalysis(MapEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Map the table's rows and columns. ``y`` is ignored."""
+        forget_fit(self)
         check_choice("normalization", self.normalization, _NORMALIZATIONS)
         count = check_count("n_components", self.n_components)
         sample = Sample(X)
@@ -114,16 +116,15 @@ class CorrespondenceAnalysis(MapEstimator):
         _check_cells(sample.values, sample.names, sample.columns)
         # Scaling keeps the totals finite.
         counts = sample.values / (sample.values.max() or 1.0)
-        row_profiles = _profiles(counts * columns, sample.names, "row")
-        column_profiles = _profiles(counts.T * rows, sample.columns, "column")
-        active = counts * np.outer(rows, columns)
-        self.row_masses_ = pd.Series(active.sum(axis=1) / active.sum(), list(sample.names))
-        self.column_masses_ = pd.Series(active.sum(axis=0) / active.sum(), list(sample.columns))
-        self._decompose(row_profiles, column_profiles, count)
+        by_row = Profiles.of(counts, rows, columns, sample.names, "row")
+        by_column = Profiles.of(counts.T, columns, rows, sample.columns, "column")
+        self.row_masses_ = pd.Series(by_row.masses, as_index(sample.names))
+        self.column_masses_ = pd.Series(by_column.masses, as_index(sample.columns))
+        self._decompose(by_row, by_column, count)
         remember_columns(self, sample)
         self.names_, self.column_names_ = sample.names, sample.columns
         self.kinds_ = ("brand", "attribute") if isinstance(X, BrandGrid) else ("row", "column")
-        self._test(None if isinstance(X, BrandGrid) else sample.values[np.ix_(rows, columns)])
+        self._test(None if isinstance(X, BrandGrid) else sample.values, rows, columns)
         self._record(*self._remarks(X, sample))
         return self
 
@@ -137,10 +138,11 @@ class CorrespondenceAnalysis(MapEstimator):
         table = new_rows(self, X)
         counts, names = table.values, table.names
         _check_cells(counts, names, self.column_names_)
-        profiles = _profiles(counts * (self.column_masses_.to_numpy() > 0), names, "row")
+        counts = counts * (self.column_masses_.to_numpy() > 0)
+        profiles = counts / checked_totals(counts.sum(axis=1), names, "row")[:, None]
         # The transition formula: a row lies at its profile's average of the columns, rescaled.
         scaling = _NORMALIZATIONS[self.normalization]
-        stretch = _power(np.sqrt(self.inertia_), scaling.row_power - scaling.column_power - 1)
+        stretch = power(np.sqrt(self.inertia_), scaling.row_power - scaling.column_power - 1)
         return profiles @ self.column_embedding_ * stretch
 
     def map_table(self, table: Floats) -> Floats:
@@ -148,12 +150,10 @@ class CorrespondenceAnalysis(MapEstimator):
 
         It leaves out all but the coordinates, and the axes' signs, so as to be quick in resampling.
         """
-        counts = table * (self.column_masses_.to_numpy() > 0)
-        profiles = _profiles(counts, self.names_, "row")
-        active = counts * (self.row_masses_.to_numpy() > 0)[:, None]
-        gaps = _gaps(profiles, active.sum(axis=0) / active.sum())
-        _, kept, right, _ = _axes(gaps, active.sum(axis=1) / active.sum(), len(self.inertia_))
-        return gaps @ right * _power(kept, _NORMALIZATIONS[self.normalization].row_power - 1)
+        rows, columns = self.row_masses_.to_numpy() > 0, self.column_masses_.to_numpy() > 0
+        side = Profiles.of(table, rows, columns, self.names_, "row")
+        principal, kept = side.axes(len(self.inertia_))
+        return principal * power(kept, _NORMALIZATIONS[self.normalization].row_power - 1)
 
     def reading(self) -> str:
         """Which distances on this map may be read."""
@@ -172,42 +172,44 @@ class CorrespondenceAnalysis(MapEstimator):
             f"{self.total_inertia_:.3g}."
         )
 
-    def _decompose(self, row_profiles: Floats, column_profiles: Floats, count: int) -> None:
-        r, c = self.row_masses_.to_numpy(), self.column_masses_.to_numpy()
-        row_gaps, column_gaps = _gaps(row_profiles, c), _gaps(column_profiles, r)
-        left, kept, right, self.total_inertia_ = _axes(row_gaps, r, count)
-        rows, columns = row_gaps @ right, column_gaps @ left
-        signs = axis_signs(rows[r > 0])
+    def _decompose(self, by_row: Profiles, by_column: Profiles, count: int) -> None:
+        rows, kept = by_row.axes(count)
+        columns = by_column.gaps @ (np.sqrt(by_row.masses)[:, None] * rows * power(kept, -1))
+        signs = axis_signs(np.asfortranarray(rows[by_row.masses > 0]))
+        self.total_inertia_ = float(by_row.masses @ by_row.squares) if kept.any() else 0.0
         scaling = _NORMALIZATIONS[self.normalization]
-        self.embedding_ = rows * signs * _power(kept, scaling.row_power - 1)
-        self.column_embedding_ = columns * signs * _power(kept, scaling.column_power - 1)
+        self.embedding_ = rows * signs * power(kept, scaling.row_power - 1)
+        self.column_embedding_ = columns * signs * power(kept, scaling.column_power - 1)
         self.inertia_ = kept**2
         self.explained_ratio_ = self.inertia_ / (self.total_inertia_ or 1.0)
-        self.row_contributions_, self.row_quality_ = self._shares(rows, row_gaps, self.row_masses_)
+        self.row_contributions_, self.row_quality_ = self._shares(rows, by_row, self.row_masses_)
         self.column_contributions_, self.column_quality_ = self._shares(
-            columns, column_gaps, self.column_masses_
+            columns, by_column, self.column_masses_
         )
 
     def _shares(
-        self, principal: Floats, gaps: Floats, masses: pd.Series
+        self, principal: Floats, side: Profiles, masses: pd.Series
     ) -> tuple[pd.DataFrame, pd.Series]:
-        contributions = masses.to_numpy()[:, None] * principal**2 * _power(self.inertia_, -1)
-        shown, whole = np.sum(principal**2, axis=1), np.sum(gaps**2, axis=1)
+        squares = np.square(principal.T, order="C")
+        contributions = side.masses * squares * power(self.inertia_, -1)[:, None]
         # A point at the centre is shown exactly.
-        quality = np.where(whole > 1e-24, shown * _power(whole, -1), 1.0)
-        return labelled(contributions, masses.index), pd.Series(quality, masses.index)
+        quality = np.ones(len(principal))
+        np.divide(squares.sum(axis=0), side.squares, out=quality, where=side.squares > NO_INERTIA)
+        return labelled(contributions.T, masses.index), pd.Series(quality, masses.index)
 
-    def _test(self, counts: Floats | None) -> None:
+    def _test(self, counts: Floats | None, rows: Any, columns: Any) -> None:
         self.independence_ = None
-        if counts is not None and min(counts.shape) > 1 and not (counts % 1).any():
-            freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
-            self.independence_ = ChiSquareTest(float(counts.sum() * self.total_inertia_), freedom)
+        freedom = int((rows.sum() - 1) * (columns.sum() - 1))
+        if counts is not None and freedom and not rows @ np.abs(counts - counts.round()) @ columns:
+            statistic = float(rows @ counts @ columns * self.total_inertia_)
+            self.independence_ = ChiSquareTest(statistic, freedom)
 
     def _remarks(self, X: Any, sample: Sample) -> tuple[list[str], list[Finding]]:
         notes, findings = [*sample.notes, self.reading()], list(sample.findings)
         for masses in (self.row_masses_, self.column_masses_):
-            if len(passive := masses.index[masses == 0]):
-                notes.append(f"Supplementary, so not shaping the map: {name_list(passive)}.")
+            if (passive := masses.to_numpy() == 0).any():
+                names = name_list(masses.index[passive])
+                notes.append(f"Supplementary, so not shaping the map: {names}.")
         if isinstance(X, BrandGrid) and not X.is_ticks:
             text = "These are ratings, not ticks, so the map depends on where their scale starts."
             findings.append(Finding(text, "Use PCA."))
@@ -267,30 +269,3 @@ def _check_cells(counts: Floats, rows: Sequence[str], columns: Sequence[str]) ->
             f"Negative values in data, at {name_list(cells)}. Correspondence analysis needs "
             "counts or shares; for other tables use PCA."
         )
-
-
-def _profiles(counts: Floats, names: Sequence[str], side: str) -> Floats:
-    totals = counts.sum(axis=1)
-    if not totals.all():
-        empty = take_names(names, np.flatnonzero(totals == 0))
-        raise InputError(f"An empty {side} has no profile to map. Leave out {name_list(empty)}.")
-    return counts / totals[:, None]
-
-
-def _gaps(profiles: Floats, masses: Floats) -> Floats:
-    """Profiles less their average, in the chi-square metric."""
-    return (profiles - masses) * _power(masses, -0.5)
-
-
-def _axes(row_gaps: Floats, masses: Floats, count: int) -> tuple[Floats, Floats, Floats, float]:
-    """The leading U, Σ and V of the residuals √r (profile − c) / √c, and the total inertia."""
-    left, singular, right = np.linalg.svd(np.sqrt(masses)[:, None] * row_gaps, full_matrices=False)
-    singular = np.where(singular > 1e-12, singular, 0)
-    # Axes beyond the table's rank are zero.
-    select = np.eye(len(singular), count) * (singular > 0)[:, None]
-    return left @ select, singular @ select, right.T @ select, float(singular @ singular)
-
-
-def _power(values: Floats, exponent: float) -> Floats:
-    """values ** exponent, and zero where they are zero."""
-    return np.where(values > 0, values, 1.0) ** exponent * (values > 0)

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from mdscale.data.frames import Floats
 from mdscale.data.resources import require_memory
 from mdscale.errors import InputError, check_count, counted, name_list
+from mdscale.estimators.base import forget_fit
 from mdscale.linear.base import LinearMap, axis_table, labelled, loadings_table, percent
 from mdscale.linear.centred import CentredTable
 from mdscale.linear.sample import Sample, read_classes
@@ -63,6 +64,7 @@ class LDA(ClassifierMixin, LinearMap):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the discriminants of the classes ``y``. ``sample_weight`` holds sampling weights."""
+        forget_fit(self)
         sample = Sample(X, sample_weight)
         self.classes_, self.labels_ = read_classes(y, sample)
         sample.require_variation()

@@ -1,7 +1,7 @@
 """Exploratory factor analysis."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from mdscale.linear.adequacy import (
 from mdscale.linear.base import axis_table, labelled, loadings_table, percent
 from mdscale.linear.extraction import CRITERIA, Extraction, extract, extract_many
 from mdscale.linear.latent import LatentMap, item_correlations, item_notes
-from mdscale.linear.rotation import ROTATIONS, Rotation, find_rotation
+from mdscale.linear.rotation import Rotation, find_rotation
 from mdscale.linear.sample import Sample
 from mdscale.summary import Finding
 
@@ -84,17 +84,6 @@ class FactorAnalysis(LatentMap):
         self.kaiser_normalization = kaiser_normalization
         self.max_iter = max_iter
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Find the factors. ``sample_weight`` holds sampling weights; ``y`` is ignored."""
-        check_choice("method", self.method, CRITERIA)
-        check_choice("rotation", self.rotation, ROTATIONS)
-        check_count("max_iter", self.max_iter)
-        self.maps_items_ = isinstance(X, Questionnaire)
-        fit = self._fit_items if self.maps_items_ else self._fit_rows
-        notes, findings = fit(X, sample_weight)
-        self._record(notes, [*findings, *self._doubts()])
-        return self
-
     def method_text(self) -> str:
         """The analysis, for a paper's methods section."""
         check_is_fitted(self)
@@ -105,6 +94,11 @@ class FactorAnalysis(LatentMap):
             f"{self._rotation_text()}. The {self.n_components}-factor solution accounts for "
             f"{percent(self.explained_ratio_.sum())} of the variance."
         )
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_choice("method", self.method, CRITERIA)
+        check_count("max_iter", self.max_iter)
 
     def _fit_rows(self, X: Any, sample_weight: Any) -> tuple[list[str], list[Finding]]:
         sample = Sample(X, sample_weight)

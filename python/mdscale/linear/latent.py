@@ -1,7 +1,8 @@
 """What components and factors share: rotation, and items that stand in for respondents."""
 
-from collections.abc import Iterable
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from mdscale.data.frames import Floats
 from mdscale.data.names import locate
 from mdscale.data.questionnaire import CHORD_NOTE, Questionnaire
-from mdscale.errors import InputError, name_list
+from mdscale.errors import InputError, check_choice, name_list
+from mdscale.estimators.base import forget_fit
 from mdscale.estimators.orientation import axis_signs
 from mdscale.linear.base import LinearMap, labelled
-from mdscale.linear.rotation import Rotation, describe_rotation
+from mdscale.linear.rotation import ROTATIONS, Rotation, describe_rotation
 from mdscale.summary import Finding
 
 # Raising eigenvalues this far leaves an item more unique variance than a Heywood case has.
@@ -41,6 +43,17 @@ class LatentMap(LinearMap):
     scale_: Floats
     communalities_: pd.Series
     factor_correlations_: pd.DataFrame
+    reflection_: float | None = None
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the axes. ``sample_weight`` holds sampling weights; ``y`` is ignored."""
+        forget_fit(self)
+        self._check_options()
+        self.maps_items_ = isinstance(X, Questionnaire)
+        fit = self._fit_items if self.maps_items_ else self._fit_rows
+        notes, findings = fit(X, sample_weight)
+        self._record(notes, [*findings, *self._doubts()])
+        return self
 
     def transform(self, X: Any) -> Floats:
         """The scores of new rows or, for a model of a ``Questionnaire``, of its respondents.
@@ -58,8 +71,30 @@ class LatentMap(LinearMap):
                 "Questionnaire the same reverse= and center_respondents=."
             )
         answers = X.scores[:, locate(self.names_, X.names, "the questionnaire's items")]
+        if X.center_respondents and len(X.names) > len(self.names_):
+            raise InputError(
+                "Further items change each respondent's mean answer, on which these are centred. "
+                f"Give the Questionnaire only the fitted items, {name_list(self.names_)}."
+            )
+        if self.reflection_ is not None:
+            # These respondents may not have used both ends of the scale.
+            answers += np.isin(self.names_, X.reverse) * (self.reflection_ - X.reflection)
         standard = self._completed((answers - self.mean_) / self.scale_)
         return standard @ (self.scale_[:, None] * self.coefficients_)
+
+    def _check_options(self) -> None:
+        check_choice("rotation", self.rotation, ROTATIONS)
+
+    @abstractmethod
+    def _fit_rows(self, X: Any, sample_weight: Any) -> tuple[list[str], list[Finding]]: ...
+
+    @abstractmethod
+    def _fit_items(
+        self, survey: Questionnaire, weights: Any
+    ) -> tuple[list[str], list[Finding]]: ...
+
+    @abstractmethod
+    def _doubts(self) -> Iterator[Finding]: ...
 
     def _completed(self, standard: Floats) -> Floats:
         """Fill each gap with its expectation under the model, given the rest of its row."""
@@ -85,7 +120,7 @@ class LatentMap(LinearMap):
         self.scale_ = np.sqrt(np.nansum(weights * (survey.scores - self.mean_) ** 2, axis=0) / base)
         self.coefficients_ = directions * signs / self.scale_[:, None]
         self.effective_n_ = survey.effective_n
-        self.correlation_ = survey.correlation
+        self.correlation_, self.reflection_ = survey.correlation, survey.reflection
         self.preparation_ = _preparation(survey, survey.names)
         return signs
 

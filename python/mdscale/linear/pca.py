@@ -1,8 +1,8 @@
 """Principal component analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from mdscale.data.frames import Floats, as_floats
 from mdscale.data.questionnaire import Questionnaire
-from mdscale.errors import InputError, check_choice, check_count, counted
+from mdscale.errors import InputError, check_count, counted
 from mdscale.linear.base import axis_table, labelled, loadings_table, percent
 from mdscale.linear.centred import CentredTable
 from mdscale.linear.latent import LatentMap, item_correlations, item_notes
-from mdscale.linear.rotation import ROTATIONS, Rotation, find_rotation
+from mdscale.linear.rotation import Rotation, find_rotation
 from mdscale.linear.sample import Sample
 from mdscale.summary import Finding
 
@@ -64,18 +64,6 @@ class PCA(LatentMap):
         self.standardize = standardize
         self.rotation = rotation
         self.kaiser_normalization = kaiser_normalization
-
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Find the components. ``sample_weight`` holds sampling weights; ``y`` is ignored."""
-        check_choice("rotation", self.rotation, ROTATIONS)
-        self.maps_items_ = isinstance(X, Questionnaire)
-        fit = self._fit_items if self.maps_items_ else self._fit_rows
-        notes, findings = fit(X, sample_weight)
-        if n_flat := np.count_nonzero(self.explained_ratio_ == 0):
-            text = f"The data fill only {self.n_components_ - n_flat} of the map's dimensions."
-            findings.append(Finding(text, "The other axes are zero; ask for fewer."))
-        self._record(notes, findings)
-        return self
 
     def map_table(self, table: Floats) -> Floats:
         """The rows' scores from a new fit to another table of the same rows and columns.
@@ -144,6 +132,11 @@ class PCA(LatentMap):
         signs = self._place_items(survey, pattern, directions)
         self._describe(pattern, rotation, signs, np.ones(len(values)), survey.names)
         return item_notes(survey), findings
+
+    def _doubts(self) -> Iterator[Finding]:
+        if n_flat := np.count_nonzero(self.explained_ratio_ == 0):
+            text = f"The data fill only {self.n_components_ - n_flat} of the map's dimensions."
+            yield Finding(text, "The other axes are zero; ask for fewer.")
 
     def _count(self, most: int, shares: Any) -> int:
         wanted = self.n_components

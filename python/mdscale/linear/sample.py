@@ -11,7 +11,7 @@ from sklearn.utils.validation import column_or_1d
 
 from mdscale.data.brand_grid import BrandGrid
 from mdscale.data.coding import column_names, numeric_rows
-from mdscale.data.features import DOMINANT_SHARE
+from mdscale.data.features import dominant_column
 from mdscale.data.frames import as_floats
 from mdscale.data.names import take_names
 from mdscale.data.respondents import check_case_weights
@@ -84,20 +84,14 @@ class Sample(CentredTable):
         notes, findings = list(self.notes), list(self.findings)
         if standardized:
             return [*notes, "The columns were standardised.", *self.constant_notes()], findings
-        shares = self.variances / self.variances.sum()
-        if np.count_nonzero(shares) > 1 and shares.max() >= DOMINANT_SHARE:
-            name = self.columns[int(shares.argmax())]
-            text = f"Column {name!r} holds {shares.max():.1%} of the variance and rules the map."
-            remedy = "If units differ, standardise with standardize=True (--scale standard)."
-            findings.append(Finding(text, remedy))
-        return notes, findings
+        spreads = np.sqrt(self.variances)
+        return notes, [*findings, *dominant_column(spreads, self.columns, "standardize=True")]
 
 
 def remember_columns(estimator: Any, sample: Sample) -> None:
     """Keep on the estimator what ``new_rows`` and scikit-learn need to know of its columns."""
     estimator.n_features_in_ = sample.shape[1]
     estimator.columns_ = tuple(sample.columns) if sample.has_column_names else None
-    vars(estimator).pop("feature_names_in_", None)
     if sample.has_column_names and not all(map(str.isdigit, sample.columns)):
         estimator.feature_names_in_ = np.array(sample.columns, dtype=object)
 

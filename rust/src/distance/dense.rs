@@ -3,12 +3,13 @@
 use super::metrics::{Metric, Sums};
 use super::{Layout, Table};
 use crate::error::{Result, require};
-use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
+use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use std::ops::Range;
 
 /// Rows of the second table that one row meets at once, one to a vector lane.
 const TILE: usize = 16;
+/// The tiles' columns that stay in the first-level cache while a band of rows passes by.
+const CACHED: usize = 192;
 
 /// A table stored row after row.
 #[derive(Clone, Copy)]
@@ -43,36 +44,66 @@ impl<'a> Dense<'a> {
     }
 
     #[inline(always)]
-    fn band<M: Metric<N>, const N: usize, const GAPS: bool>(
+    fn band<S: Simd, M: Metric<N>, const N: usize, const GAPS: bool>(
         &self,
+        simd: S,
         rows: Range<usize>,
         tiles: &[[f64; TILE]],
         layout: Layout,
         out: &mut [f64],
     ) {
         let origin = layout.start(rows.start);
-        let tiles = tiles.chunks_exact(self.columns).zip((0..).step_by(TILE));
-        for (tile, left) in tiles.skip(layout.first_partner(rows.start) / TILE) {
-            let right = layout.partners.min(left + TILE);
-            for i in rows
-                .clone()
-                .take_while(|&i| layout.first_partner(i) < right)
-            {
-                let distances = tile_distances::<M, N, GAPS>(self.row(i), tile);
-                let first = left.max(layout.first_partner(i));
-                let run = &mut out[layout.start(i) - origin + first - layout.first_partner(i)..];
-                if right - first == TILE {
-                    run[..TILE].copy_from_slice(&distances);
-                } else {
-                    run[..right - first].copy_from_slice(&distances[first - left..right - left]);
+        let width = (CACHED / self.columns).max(1) * TILE;
+        let step = if M::SQUARES && !GAPS { 2 } else { 1 };
+        for left in (layout.first_partner(rows.start) / TILE * TILE..layout.partners).step_by(width)
+        {
+            let right = layout.partners.min(left + width);
+            for one in rows.clone().step_by(step) {
+                let other = (one + step - 1).min(rows.end - 1);
+                let values = [self.row(one), self.row(other)];
+                let start = left.max(layout.first_partner(one) / TILE * TILE);
+                let lines = [one, other].map(|i| Line {
+                    at: layout.start(i) - origin,
+                    partners: layout.first_partner(i)..layout.partners,
+                });
+                let met = tiles.chunks_exact(self.columns).skip(start / TILE);
+                for (partner, tile) in (start..right).step_by(TILE).zip(met) {
+                    if step == 2 {
+                        let found = from_squares::<S, M, N>(simd, values, tile);
+                        lines[0].store(partner, found[0], out);
+                        lines[1].store(partner, found[1], out);
+                    } else {
+                        lines[0].store(partner, from_terms::<M, N, GAPS>(values[0], tile), out);
+                    }
                 }
             }
         }
     }
 }
 
+/// Where one row's distances to its partners go.
+struct Line {
+    at: usize,
+    partners: Range<usize>,
+}
+
+impl Line {
+    /// Keeps the wanted ones of the distances to the tile that begins with row `left`.
+    #[inline(always)]
+    fn store(&self, left: usize, distances: [f64; TILE], out: &mut [f64]) {
+        let first = left.max(self.partners.start);
+        let last = (left + TILE).min(self.partners.end);
+        let out = &mut out[self.at + first - self.partners.start..];
+        if last == first + TILE {
+            out[..TILE].copy_from_slice(&distances);
+        } else if first < last {
+            out[..last - first].copy_from_slice(&distances[first - left..last - left]);
+        }
+    }
+}
+
 #[inline(always)]
-fn tile_distances<M: Metric<N>, const N: usize, const GAPS: bool>(
+fn from_terms<M: Metric<N>, const N: usize, const GAPS: bool>(
     row: &[f64],
     tile: &[[f64; TILE]],
 ) -> [f64; TILE] {
@@ -85,6 +116,31 @@ fn tile_distances<M: Metric<N>, const N: usize, const GAPS: bool>(
     let mut distances = [0.0; TILE];
     for (lane, distance) in distances.iter_mut().enumerate() {
         *distance = sums.finish::<M>(lane, row.len());
+    }
+    distances
+}
+
+/// Two rows at once, so that there are enough sums under way to hide each one's latency.
+#[inline(always)]
+fn from_squares<S: Simd, M: Metric<N>, const N: usize>(
+    simd: S,
+    rows: [&[f64]; 2],
+    tile: &[[f64; TILE]],
+) -> [[f64; TILE]; 2] {
+    let mut sums = [[f64x8::splat(simd, 0.0); TILE / 8]; 2];
+    for ((&one, &other), column) in rows[0].iter().zip(rows[1]).zip(tile) {
+        for (sums, a) in sums.iter_mut().zip([one, other]) {
+            for (sum, b) in sums.iter_mut().zip(column.as_chunks().0) {
+                let gap = f64x8::load_array_ref(simd, b) - a;
+                *sum = gap.mul_add(gap, *sum);
+            }
+        }
+    }
+    let (mut distances, columns) = ([[0.0; TILE]; 2], tile.len() as f64);
+    for (distances, sums) in distances.iter_mut().zip(sums) {
+        for (lane, distance) in distances.iter_mut().enumerate() {
+            *distance = M::finish([sums[lane / 8][lane % 8]; N], columns, columns);
+        }
     }
     distances
 }
@@ -126,8 +182,8 @@ impl Table for Dense<'_> {
         out: &mut [f64],
     ) {
         let (level, tiles) = (Level::new(), other.tiles());
-        layout.bands(self.rows(), out).for_each(
-            |(rows, out)| dispatch!(level, _simd => self.band::<M, N, GAPS>(rows, &tiles, layout, out)),
-        );
+        layout.fill_bands(self.rows(), out, |rows, out| {
+            dispatch!(level, simd => self.band::<_, M, N, GAPS>(simd, rows, &tiles, layout, out))
+        });
     }
 }

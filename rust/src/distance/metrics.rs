@@ -5,6 +5,11 @@ const EARTH_RADIUS: f64 = 6371.0088;
 
 /// A dissimilarity between two rows, built from `N` sums.
 pub trait Metric<const N: usize> {
+    /// Whether the one term is (a − b)², which a fused multiply-add sums twice as fast.
+    const SQUARES: bool = false;
+    /// Whether the greatest term stands in for the sum.
+    const GREATEST: bool = false;
+
     /// What one column adds to each sum. Two zeros add nothing, so sparse rows can skip them.
     fn terms(a: f64, b: f64) -> [f64; N];
 
@@ -13,12 +18,14 @@ pub trait Metric<const N: usize> {
 }
 
 macro_rules! metric {
-    ($(#[$doc:meta])* $name:ident<$n:literal>, |$a:ident, $b:ident| $terms:expr,
+    ($(#[$doc:meta])* $name:ident<$n:literal> $(: $flag:ident)?, |$a:ident, $b:ident| $terms:expr,
      |$sums:pat_param, $shared:pat_param, $columns:pat_param| $finish:expr) => {
         $(#[$doc])*
         pub struct $name;
 
         impl Metric<$n> for $name {
+            $(const $flag: bool = true;)?
+
             #[inline(always)]
             fn terms($a: f64, $b: f64) -> [f64; $n] {
                 $terms
@@ -33,7 +40,7 @@ macro_rules! metric {
 }
 
 metric!(
-    Euclidean<1>,
+    Euclidean<1>: SQUARES,
     |a, b| [(a - b) * (a - b)],
     |[sum], shared, columns| (sum * (columns / shared)).sqrt()
 );
@@ -45,8 +52,14 @@ metric!(
 );
 
 metric!(
+    Chebyshev<1>: GREATEST,
+    |a, b| Manhattan::terms(a, b),
+    |[greatest], shared, _| if shared > 0.0 { greatest } else { f64::NAN }
+);
+
+metric!(
     /// 1 − cosine for complete rows of length 1, where it is half the squared distance.
-    UnitCosine<1>,
+    UnitCosine<1>: SQUARES,
     |a, b| Euclidean::terms(a, b),
     |[sum], _, _| 0.5 * sum
 );
@@ -123,6 +136,15 @@ fn count(condition: bool) -> f64 {
     if condition { 1.0 } else { 0.0 }
 }
 
+#[inline(always)]
+fn join<M: Metric<N>, const N: usize>(sum: f64, term: f64) -> f64 {
+    match M::GREATEST {
+        true if term > sum => term,
+        true => sum,
+        false => sum + term,
+    }
+}
+
 /// A metric's sums for `LANES` pairs, or `LANES` shares of one pair's columns.
 ///
 /// With `GAPS`, a column where either value is NaN is left out and counted.
@@ -141,7 +163,7 @@ impl<const N: usize, const LANES: usize, const GAPS: bool> Sums<N, LANES, GAPS> 
     pub fn add<M: Metric<N>>(&mut self, lane: usize, a: f64, b: f64) {
         let absent = GAPS && (a.is_nan() | b.is_nan());
         for (s, &term) in M::terms(a, b).iter().enumerate() {
-            self.sums[s][lane] += if absent { 0.0 } else { term };
+            self.sums[s][lane] = join::<M, N>(self.sums[s][lane], if absent { 0.0 } else { term });
         }
         if GAPS {
             self.absent[lane] += count(absent);
@@ -162,7 +184,7 @@ impl<const N: usize, const LANES: usize, const GAPS: bool> Sums<N, LANES, GAPS> 
     /// The dissimilarity of one pair whose columns were spread over the lanes.
     #[inline(always)]
     pub fn finish_together<M: Metric<N>>(&self, columns: usize) -> f64 {
-        let sums = std::array::from_fn(|s| [self.sums[s].iter().sum()]);
+        let sums = std::array::from_fn(|s| [self.sums[s].into_iter().fold(0.0, join::<M, N>)]);
         Sums::<N, 1, GAPS> {
             sums,
             absent: [self.absent.iter().sum()],

@@ -8,10 +8,9 @@ pub use dense::Dense;
 pub use sparse::Sparse;
 
 use crate::error::{Error, Result, require};
-use crate::square::{row_start, split_rows};
+use crate::square::{each, row_start, split_rows};
 use fearless_simd::{Level, dispatch};
 use metrics::*;
-use rayon::prelude::*;
 use std::ops::Range;
 
 const BAND: usize = 32;
@@ -63,14 +62,15 @@ impl Layout {
         }
     }
 
-    fn bands(
+    /// Gives `fill` runs of rows, each with its part of `out`.
+    fn fill_bands(
         self,
         rows: usize,
         out: &mut [f64],
-    ) -> impl ParallelIterator<Item = (Range<usize>, &mut [f64])> {
-        split_rows(out, rows, BAND, |row| self.start(row))
-            .into_par_iter()
-            .with_max_len(1)
+        fill: impl Fn(Range<usize>, &mut [f64]) + Sync,
+    ) {
+        let bands = split_rows(out, rows, BAND, |row| self.start(row));
+        each(bands, |(rows, out)| fill(rows, out));
     }
 }
 
@@ -110,7 +110,7 @@ pub fn measure<T: Table>(metric: &str, gaps: bool, a: &T, b: &T, request: Reques
         "euclidean" => Euclidean, "manhattan" => Manhattan, "unit cosine" => UnitCosine,
         "cosine" => Cosine, "correlation" => Correlation, "jaccard" => Jaccard,
         "hamming" => Hamming, "braycurtis" => BrayCurtis, "gower" => Gower,
-        "haversine" => Haversine
+        "chebyshev" => Chebyshev, "haversine" => Haversine
     )
 }
 
@@ -132,12 +132,8 @@ fn run<T: Table, M: Metric<N>, const N: usize, const GAPS: bool>(
             require(fits, "the lists of rows differ in length")?;
             let known = first.iter().all(|&i| i < a.rows()) && second.iter().all(|&j| j < n);
             require(known, "a pair names a row that is not in the table")?;
-            let runs = (
-                out.par_chunks_mut(RUN),
-                first.par_chunks(RUN),
-                second.par_chunks(RUN),
-            );
-            runs.into_par_iter().for_each(|(out, first, second)| {
+            let runs = first.chunks(RUN).zip(second.chunks(RUN));
+            each(out.chunks_mut(RUN).zip(runs), |(out, (first, second))| {
                 dispatch!(level, _simd => for ((cell, &i), &j) in out.iter_mut().zip(first).zip(second) {
                     *cell = a.pair::<M, N, GAPS>(i, b, j);
                 })
@@ -152,7 +148,7 @@ fn run<T: Table, M: Metric<N>, const N: usize, const GAPS: bool>(
                     .zip(line.chunks_mut(RUN))
                     .for_each(|(run, part)| run.push(part));
             }
-            runs.into_par_iter().enumerate().for_each(|(run, parts)| {
+            each(runs.into_iter().enumerate(), |(run, parts)| {
                 dispatch!(level, _simd => for (part, shift) in parts.into_iter().zip(shifts) {
                     let shift = shift % n;
                     for (cell, i) in part.iter_mut().zip(run * RUN..) {
@@ -171,7 +167,7 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
-    const METRICS: [&str; 8] = [
+    const METRICS: [&str; 9] = [
         "euclidean",
         "manhattan",
         "cosine",
@@ -180,6 +176,7 @@ mod tests {
         "hamming",
         "braycurtis",
         "gower",
+        "chebyshev",
     ];
 
     fn all_pairs<T: Table>(metric: &str, gaps: bool, table: &T, upper: bool) -> Vec<f64> {

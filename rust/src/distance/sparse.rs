@@ -3,7 +3,6 @@
 use super::metrics::{Metric, Sums};
 use super::{Layout, Table};
 use crate::error::{Result, require};
-use rayon::prelude::*;
 
 /// Below this share of what its rows add alone, a sum has lost digits to cancellation.
 const CANCELLED: f64 = 1e-3;
@@ -46,18 +45,50 @@ impl<'a> Sparse<'a> {
             .zip(self.values[cells].iter().copied())
     }
 
-    /// Every cell as (column, row, value), in that order.
-    fn by_column(&self) -> Vec<(i64, usize, f64)> {
-        let mut cells: Vec<_> = (0..self.rows())
-            .flat_map(|j| self.row(j).map(move |(column, value)| (column, j, value)))
-            .collect();
-        cells.par_sort_unstable_by_key(|&(column, row, _)| (column, row));
-        cells
-    }
-
     fn row_sums<const N: usize>(&self, i: usize, terms: impl Fn(f64) -> [f64; N]) -> [f64; N] {
         self.row(i)
             .fold([0.0; N], |sums, (_, value)| plus(sums, terms(value)))
+    }
+}
+
+/// A table's cells as (column, row, value), in buckets by column and within those by row.
+///
+/// Columns share buckets where there are more of them than cells, as with hashed features.
+struct ByColumn {
+    starts: Vec<usize>,
+    cells: Vec<(i64, usize, f64)>,
+}
+
+impl ByColumn {
+    fn new(table: &Sparse) -> Self {
+        let buckets = table.columns.min(table.values.len()) | 1;
+        let mut starts = vec![0; buckets + 1];
+        for &column in table.indices {
+            starts[column as usize % buckets] += 1;
+        }
+        for bucket in 0..buckets {
+            starts[bucket + 1] += starts[bucket];
+        }
+        // Each bucket is filled from its end, so it holds the later rows first.
+        let mut cells = vec![(0, 0, 0.0); table.values.len()];
+        for row in 0..table.rows() {
+            for (column, value) in table.row(row) {
+                let start = &mut starts[column as usize % buckets];
+                *start -= 1;
+                cells[*start] = (column, row, value);
+            }
+        }
+        Self { starts, cells }
+    }
+
+    /// The rows from `first` on that fill a column, with their values.
+    fn column(&self, column: i64, first: usize) -> impl Iterator<Item = (usize, f64)> {
+        let bucket = column as usize % (self.starts.len() - 1);
+        self.cells[self.starts[bucket]..self.starts[bucket + 1]]
+            .iter()
+            .take_while(move |cell| cell.1 >= first)
+            .filter(move |cell| cell.0 == column)
+            .map(|cell| (cell.1, cell.2))
     }
 }
 
@@ -106,19 +137,18 @@ impl Table for Sparse<'_> {
         layout: Layout,
         out: &mut [f64],
     ) {
-        let cells = other.by_column();
+        let cells = ByColumn::new(other);
         let theirs: Vec<_> = (0..other.rows())
             .map(|j| other.row_sums(j, |b| M::terms(0.0, b)))
             .collect();
         let columns = self.columns as f64;
-        layout.bands(self.rows(), out).for_each(|(rows, out)| {
+        layout.fill_bands(self.rows(), out, |rows, out| {
             let mut out = out.iter_mut();
             for i in rows {
                 let first = layout.first_partner(i);
                 let mut corrections = vec![[0.0; N]; other.rows()];
                 for (column, a) in self.row(i) {
-                    let start = cells.partition_point(|cell| (cell.0, cell.1) < (column, first));
-                    for &(_, j, b) in cells[start..].iter().take_while(|cell| cell.0 == column) {
+                    for (j, b) in cells.column(column, first) {
                         let (both, alone) =
                             (M::terms(a, b), plus(M::terms(a, 0.0), M::terms(0.0, b)));
                         corrections[j] = plus(corrections[j], plus(both, alone.map(|term| -term)));
@@ -128,7 +158,8 @@ impl Table for Sparse<'_> {
                 for (j, cell) in (first..other.rows()).zip(&mut out) {
                     let alone = plus(own, theirs[j]);
                     let sums = plus(alone, corrections[j]);
-                    *cell = if GAPS || (0..N).any(|s| sums[s].abs() < CANCELLED * alone[s].abs()) {
+                    let cancelled = (0..N).any(|s| sums[s].abs() < CANCELLED * alone[s].abs());
+                    *cell = if GAPS || M::GREATEST || cancelled {
                         self.pair::<M, N, GAPS>(i, other, j)
                     } else {
                         M::finish(sums, columns, columns)

@@ -34,6 +34,19 @@ pub fn detached<T: Send>(
     Ok(py.detach(|| with_threads(threads, work))??)
 }
 
+/// As [`detached`], for work that goes through [`square::each`]. One thread is the caller's own,
+/// since waking another takes longer than a small job.
+fn scanned<T: Send>(
+    py: Python,
+    threads: usize,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> PyResult<T> {
+    match threads {
+        1 => Ok(py.detach(work)?),
+        _ => detached(py, threads, work),
+    }
+}
+
 fn as_tuple(extent: square::Extent) -> Extent {
     (extent.least, extent.greatest, extent.missing)
 }
@@ -41,7 +54,7 @@ fn as_tuple(extent: square::Extent) -> Extent {
 #[pyfunction]
 fn extent(py: Python, values: Vector, threads: usize) -> PyResult<Extent> {
     let values = row_major(&values)?;
-    detached(py, threads, || Ok(as_tuple(square::extent(values))))
+    scanned(py, threads, || Ok(as_tuple(square::extent(values))))
 }
 
 #[pyfunction]
@@ -53,7 +66,7 @@ fn condense(
 ) -> PyResult<(Extent, bool)> {
     // The mean of the triangles is the same in C and in Fortran order.
     let (values, n, out) = (matrix.as_slice()?, matrix.shape()[0], out.as_slice_mut()?);
-    let (extent, symmetric) = detached(py, threads, || square::condense(values, n, out))?;
+    let (extent, symmetric) = scanned(py, threads, || square::condense(values, n, out))?;
     Ok((as_tuple(extent), symmetric))
 }
 
@@ -101,13 +114,13 @@ impl Kernel {
             (Rows::Dense(a), Rows::Dense(b)) => {
                 let a = Dense::new(row_major(a)?, a.shape()[1])?;
                 let b = Dense::new(row_major(b)?, b.shape()[1])?;
-                detached(py, *threads, || {
+                scanned(py, *threads, || {
                     distance::measure(metric, *gaps, &a, &b, request)
                 })
             }
             _ => {
                 let (a, b) = (a.sparse()?, b.sparse()?);
-                detached(py, *threads, || {
+                scanned(py, *threads, || {
                     distance::measure(metric, *gaps, &a, &b, request)
                 })
             }
