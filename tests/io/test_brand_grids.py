@@ -217,3 +217,33 @@ def test_the_threaded_path_for_big_files_gives_the_same_table(save, monkeypatch,
     monkeypatch.setattr(text_files, "_HEAD_BYTES", 100)
     monkeypatch.setattr(text_files, "_WORTH_MAPPING", 100)
     check(save(layout(answers()), float_format="%g"), answers())
+
+
+PEOPLE = [f"{start}{vowel}ski" for start in ("Kow", "Now", "Wis") for vowel in "aeiou"]
+
+
+@pytest.mark.parametrize("header", ["kto,Marke,cecha,ocena", "kto,sklep,x,y"])
+def test_respondents_under_an_unknown_header_are_known_by_their_rows(save, header):
+    rests = ["x,{}", "y,2"] if "cecha" in header else ["{},2"]
+    rows = [f"{p},{b},{r.format(i)}" for p in PEOPLE for i, b in enumerate("ABC", 1) for r in rests]
+    grid = mds.read_brand_grid(save("\n".join([header, *rows])))
+    assert grid.table().to_dict("list") == {"x": [1, 2, 3], "y": [2, 2, 2]}
+    assert grid.n_respondents == len(PEOPLE)
+
+
+def test_people_with_their_answers_are_no_summary_table_but_candidates_with_shares_are(save):
+    text = "wer,x,y\nAnna,1,5\nLukas,2,3\nSophie,4,1\n"
+    with pytest.raises(mds.InputError, match=r"people.*--show-names"):
+        mds.read_brand_grid(save(text))
+    assert mds.read_brand_grid(save(text.replace("\n", "0\n"))).names[0] == "Anna"
+
+
+def test_spss_variable_labels_name_brands_and_pairs_where_the_names_are_codes(save):
+    cells = np.random.default_rng(0).integers(1, 6, (20, 6))
+    frame = pd.DataFrame(cells, columns=[f"q7_{b}_{a}" for b in "123" for a in "12"])
+    labels = [f"Q7 How is {b} for you? - {a}" for b in "ABC" for a in ("Cheap", "Fresh")]
+    grid = mds.read_brand_grid(save(frame, "a.sav", column_labels=labels))
+    assert (grid.names, grid.attributes) == (("A", "B", "C"), ("Cheap", "Fresh"))
+    labels = [f"How alike? - {a} vs. {b}" for a, b in ("AB", "AC", "AD", "BC", "BD", "CD")]
+    path = save(frame.set_axis([f"q{i}" for i in range(6)], axis=1), "b.sav", column_labels=labels)
+    assert mds.read_ratings(path, values="similarity").names == ("A", "B", "C", "D")

@@ -251,3 +251,15 @@ def test_empty_rows_and_cells_deep_in_a_big_file_of_text_are_missing(save):
     rows = "Agree,Disagree\nDisagree,Agree\n" * 1000
     found = mds.read_features(save(f"a,b\n{rows}\n,\nAgree,\n{rows}"))
     assert (len(found), found.isna().sum().tolist()) == (4001, [0, 1])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_an_accent_late_in_a_big_file_is_read(save, encoding):
+    rows = [f"brand {i},1.5,{i}" for i in range(20_000)] + ["Crème brûlée à la café,2.5,3"]
+    found = mds.read_features(save("\n".join(["brand,x,y", *rows]), encoding=encoding))
+    assert (found.index[-1], list(found)) == ("Crème brûlée à la café", ["x", "y"])
+
+
+def test_text_in_an_old_stata_file_follows_the_encoding_given(save):
+    path = save(pd.DataFrame({"brand": ["Café", "Tea"], "x": [1.5, 2]}), "a.dta", version=8)
+    assert list(mds.read_features(path, encoding="utf-8").index) == ["Café", "Tea"]

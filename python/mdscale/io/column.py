@@ -102,6 +102,11 @@ class Column:
                 counts[text] += count
         return counts
 
+    @cached_property
+    def first(self) -> str:
+        """The first filled cell, which spares most columns a look at the whole sample."""
+        return self._text(self._first_filled[0].as_py()) if len(self._first_filled) else ""
+
     def mostly(self, test: Callable[[str], object]) -> bool:
         """Whether at least half of the sampled cells pass a test."""
         passed = sum(count for text, count in self.sample.items() if test(text))
@@ -182,6 +187,8 @@ class Column:
 
     def _text(self, cell: str | float | None) -> str:
         if isinstance(cell, str):
+            if cell.isascii() and cell.replace(".", "").isalnum():
+                return cell
             return clean(unescape_formula(cell) if self.from_text else cell)
         if cell is None or cell != cell:
             return ""

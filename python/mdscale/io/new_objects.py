@@ -17,7 +17,7 @@ from mdscale.estimators.base import coordinate_frame
 from mdscale.estimators.several import SourcesEstimator
 from mdscale.io.formats import read_table
 from mdscale.io.layouts.features import read_features
-from mdscale.io.layouts.result import described
+from mdscale.io.layouts.labels import described
 from mdscale.io.options import DEFAULT_METRIC, ReadOptions, flag
 from mdscale.io.table import Table
 

@@ -42,13 +42,14 @@ _IP_OR_PHONE = re.compile(
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "da", "di", "la", "bin", "al"}
 _RATINGS = {f"{n}{zero}" for n in range(1, 12) for zero in ("", ".0", ",0")}
 # Fewer rows of ratings are as often products that one expert scored.
-_MANY_RESPONDENTS = 25
+MANY_RESPONDENTS = 25
 _SENTENCE_WORDS = 6
 
 
 def is_personal(column: Column, table: Table) -> bool:
     """Whether a column names or locates people. "Email" rated from 1 to 5 does not."""
-    if not column.is_typed and column.sample:
+    is_measured = column.is_typed or (column.is_numeric and not _IP_OR_PHONE.match(column.first))
+    if not is_measured and column.sample:
         if any("@" in text and _EMAIL.search(text[:300]) for text in column.sample):
             return True
         if column.mostly(_IP_OR_PHONE.fullmatch):
@@ -87,7 +88,9 @@ def lists_people(column: Column) -> bool:
     """Whether a quarter of a column's labels hold a common name, which few lists of things do."""
     labels = _first_labels(column)
     n_names = sum(has_common_name(label[:80]) for label in labels)
-    return n_names >= max(2, len(labels) / 4) and not _THING.fullmatch(words(column.name))
+    return n_names >= max(1 + (len(labels) > 2), len(labels) / 4) and not _THING.fullmatch(
+        words(column.name)
+    )
 
 
 def are_codes(labels: Collection[str]) -> bool:
@@ -116,7 +119,7 @@ def _has_respondents(table: Table) -> bool:
     columns = table.columns[:30]
     n_rated = sum(
         3 <= len(column.sample) <= 20 and column.mostly(_is_rating)
-        for column in (columns if table.n_rows >= _MANY_RESPONDENTS else ())
+        for column in (columns if table.n_rows >= MANY_RESPONDENTS else ())
     )
     return n_rated >= max(3, len(columns) / 2)
 

@@ -137,6 +137,8 @@ def _is_identifying(column: Column) -> bool:
 
 def _holds_long_ids(column: Column) -> bool:
     """Measurements of nine digits and more differ in length. Phone and panel numbers do not."""
+    if not are_long_numbers([column.first]):
+        return False
     texts = column.sample
     is_even = are_long_numbers(texts) and len(set(map(len, texts))) == 1
     return is_even and len(texts) == texts.total() >= 20

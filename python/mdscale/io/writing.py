@@ -54,15 +54,15 @@ def _json_key(frame: pd.DataFrame) -> str:
 
 def delimited_text(frame: pd.DataFrame, separator: str = ",") -> str:
     safe = _with_labels(frame, escape_formula)
-    safe.index.name = escape_formula(str(frame.index.name or ""))
-    return str(safe.to_csv(sep=separator, lineterminator="\n"))
+    corner = escape_formula(str(frame.index.name or ""))
+    return str(safe.to_csv(sep=separator, lineterminator="\n", index_label=corner))
 
 
 def _with_labels(frame: pd.DataFrame, change: Callable[[Any], str]) -> pd.DataFrame:
-    rows, columns = (
-        pd.Index(list(map(change, axis.tolist())), object, name=axis.name) for axis in frame.axes
-    )
-    return frame.set_axis(rows).set_axis(columns, axis=1)
+    for number, axis in enumerate(frame.axes):
+        if (labels := list(map(change, given := axis.tolist()))) != given:
+            frame = frame.set_axis(pd.Index(labels, object, name=axis.name), axis=number)
+    return frame
 
 
 def _write_text(frame: pd.DataFrame, path: Path) -> None:

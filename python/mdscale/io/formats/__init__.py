@@ -39,7 +39,9 @@ def _read_file(path: Path, options: ReadOptions) -> Table:
     options.refuse(["sheet"], f"'{path}', which is no workbook")
     if suffix in (".sav", ".zsav", ".dta"):
         options.refuse(["separator", "decimal"], "an SPSS or Stata file")
-        return typed.read_statistics_file(path, options.encoding)
+        from mdscale.io.formats.statistics import read_statistics_file
+
+        return read_statistics_file(path, options.encoding)
     if suffix in (".parquet", ".pq", ".json"):
         options.refuse(["encoding", "separator", "decimal"], f"a {suffix} file")
         return typed.read_json(path) if suffix == ".json" else typed.read_parquet(path)

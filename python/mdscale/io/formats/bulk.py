@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
 
 from mdscale.io.column import Column, parse_floats
+from mdscale.io.formats.decoding import Content
 from mdscale.io.table import Table
 
-Content = bytes | mmap
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
@@ -60,10 +59,12 @@ def _split(
     from pyarrow import csv
 
     names = [str(i) for i in range(len(types))]
+    # Enough blocks for all cores, and few enough that each column's part is worth a call.
+    block_size = max(min(len(data) // 16, 1 << 22), 1 << 18, len(types) << 14)
     try:
         return csv.read_csv(
             data,
-            csv.ReadOptions(column_names=names, block_size=max(1 << 20, len(types) << 14)),
+            csv.ReadOptions(column_names=names, block_size=block_size),
             csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
             ),

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 import numpy as np
@@ -15,19 +14,15 @@ import pyarrow as pa
 from mdscale.errors import InputError
 from mdscale.io.cells import decimal_mark, is_number
 from mdscale.io.column import Column
-from mdscale.io.formats.bulk import Content, with_bulk
-from mdscale.io.formats.limits import MAX_FILE_BYTES, check_shape, check_size
+from mdscale.io.formats.bulk import with_bulk
+from mdscale.io.formats.decoding import Content, read_utf8
+from mdscale.io.formats.limits import check_shape
 from mdscale.io.formats.phylip import is_phylip, phylip_rows
 from mdscale.io.headers import HEAD_ROWS, find_header
 from mdscale.io.options import SEPARATORS, ReadOptions, flag
 from mdscale.io.table import Table, text_columns
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "mac-roman", "cp932", "cp949", "gb18030"]
-_ENCODINGS += ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254"]
-# The detector knows prose, and tables of numbers mislead it.
-_BLANK_NUMBERS = bytes.maketrans(b"0123456789.,;\t", b" " * 14)
 _HEAD_BYTES = 1 << 13
-_WORTH_MAPPING = 1 << 22
 _SNIFFED_WIDTH = 160
 _SEPARATOR_HINT = re.compile(rb'"?sep=([,;\t|])"?[,;]*(?=[\r\n])')
 
@@ -41,7 +36,7 @@ class _Record:
 
 
 def read_text(path: Path, options: ReadOptions) -> Table:
-    data, notes = _as_utf8(path, options.encoding)
+    data, notes = read_utf8(path, options.encoding)
     separator = options.separator
     if hint := _SEPARATOR_HINT.match(data):
         data, separator = data[hint.end() :], separator or hint[1].decode()
@@ -54,59 +49,6 @@ def read_text(path: Path, options: ReadOptions) -> Table:
     table = _read_delimited(data, separator, options.decimal).noting(*notes)
     is_mothur = path.suffix.lower() == ".dist"
     return replace(table, values="dissimilarity") if is_mothur else table
-
-
-def _content(path: Path) -> Content:
-    with path.open("rb") as file:
-        if path.stat().st_size > _WORTH_MAPPING:
-            return mmap(file.fileno(), 0, access=ACCESS_READ)
-        # A pipe has no size to ask for, so the limit is applied to what it gives.
-        data = bytearray()
-        while piece := file.read(_WORTH_MAPPING):
-            data += piece
-            check_size(len(data), MAX_FILE_BYTES, f"'{path}'")
-    return bytes(data)
-
-
-def _as_utf8(path: Path, encoding: str | None) -> tuple[Content, tuple[str, ...]]:
-    data = _content(path)
-    notes: tuple[str, ...] = ()
-    if encoding is None and np.frombuffer(data, np.uint8).max(initial=0) > 127:
-        import chardet
-
-        data = data[:]
-        words = data.translate(_BLANK_NUMBERS)
-        found = chardet.detect(words, include_encodings=_ENCODINGS, max_bytes=len(data))
-        encoding = found["encoding"]
-        if encoding is None:
-            raise _not_text(path)
-        if not encoding.lower().startswith("utf"):
-            # A few names among numbers are too little to tell a rarer code page by.
-            if data.decode(encoding, "replace") != data.decode("cp1252", "replace"):
-                raise InputError(
-                    f"'{path}' is not UTF-8, and its letters could be read in several ways. Save "
-                    f"it as UTF-8, or give {flag('encoding')}: cp1252 for Western European text, "
-                    f"or perhaps {encoding}."
-                )
-            notes = ("The text was read as cp1252 (Western European).",)
-    if encoding is not None:
-        try:
-            data = str(data, encoding).removeprefix("\ufeff").encode()
-        except (ValueError, LookupError) as error:
-            raise InputError(
-                f"'{path}' cannot be read as {encoding} text ({error}). Name its encoding with "
-                f"{flag('encoding')}."
-            ) from error
-    if data.find(b"\0") >= 0:
-        raise _not_text(path)
-    return data, notes
-
-
-def _not_text(path: Path) -> InputError:
-    return InputError(
-        f"'{path}' is a binary file, not text. A workbook or an SPSS, Stata or Parquet file needs "
-        f"its usual ending, such as .xlsx or .sav; UTF-16 text may need {flag('encoding')}."
-    )
 
 
 def _lines(data: Content) -> Iterator[str]:

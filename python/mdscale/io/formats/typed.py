@@ -1,10 +1,6 @@
-"""Formats whose columns have names and types: SPSS, Stata, Parquet, JSON and data frames."""
+"""Formats whose columns have names and types: Parquet, JSON and data frames."""
 
 import json
-import os
-import subprocess
-import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,76 +15,6 @@ from mdscale.io.cells import clean
 from mdscale.io.column import Column
 from mdscale.io.formats.limits import MAX_FILE_BYTES, check_shape, check_size, refusing_damage
 from mdscale.io.table import Table
-
-
-def read_statistics_file(path: Path, encoding: str | None) -> Table:
-    """An SPSS or Stata file. ReadStat blanks the codes that the file declares missing."""
-    import pyreadstat
-
-    is_stata = path.suffix.lower() == ".dta"
-    read: Any = pyreadstat.read_dta if is_stata else pyreadstat.read_sav
-    with refusing_damage(path, "a Stata file" if is_stata else "an SPSS file"):
-        (_check_stata_ending if is_stata else _check_spss_header)(path)
-        _, about = read(str(path), encoding=encoding, metadataonly=True)
-        check_shape(about.number_rows or 0, about.number_columns)
-        frame = (
-            _stata_frame(path, about, encoding) if is_stata else read(path, encoding=encoding)[0]
-        )
-        table = from_frame(frame)
-    columns = []
-    for column, name in zip(table.columns, frame.columns, strict=True):
-        labels = about.variable_value_labels.get(name, {})
-        columns.append(
-            replace(
-                column,
-                description=clean(about.column_names_to_labels.get(name) or ""),
-                measure=about.variable_measure.get(name, ""),
-                value_labels={c: clean(t) for c, t in labels.items() if not isinstance(c, str)},
-            )
-        )
-    # SPSS says in a value label whether the PROX rows of a matrix file are similarities.
-    kind = about.variable_value_labels.get("ROWTYPE_", {}).get("PROX", "").lower()
-    values = next((word for word in ("dissimilarity", "similarity") if word in kind), None)
-    return replace(table, columns=columns, values=values)
-
-
-def _check_spss_header(path: Path) -> None:
-    """pyreadstat crashes on a labelled text code that it cannot decode, as in a damaged file.
-
-    Latin-1 decodes any bytes. Few files label text codes, and another process tries those first.
-    """
-    import pyreadstat
-
-    _, about = pyreadstat.read_sav(str(path), metadataonly=True, encoding="latin1")
-    if not any(isinstance(code, str) for labels in about.value_labels.values() for code in labels):
-        return
-    trial = (
-        "import sys, pyreadstat\n"
-        "pyreadstat.read_sav(sys.argv[1], metadataonly=True, output_format='dict')"
-    )
-    done = subprocess.run([sys.executable, "-P", "-c", trial, path], capture_output=True)
-    # Status 1 is an ordinary exception, which the real read raises again with its cause.
-    if done.returncode not in (0, 1):
-        raise ValueError("its header is damaged")
-
-
-def _stata_frame(path: Path, about: Any, encoding: str | None) -> pd.DataFrame:
-    """pandas reads numbers many times faster than ReadStat, but takes no encoding for text."""
-    import pyreadstat
-
-    frame = pd.read_stata(path, convert_categoricals=False)
-    if texts := [name for name, kind in about.readstat_variable_types.items() if kind == "string"]:
-        frame[texts] = pyreadstat.read_dta(str(path), encoding=encoding, usecols=texts)[0][texts]
-    return frame
-
-
-def _check_stata_ending(path: Path) -> None:
-    """ReadStat reads a file that was cut after its data, and drops the value labels."""
-    with path.open("rb") as file:
-        if file.read(11) == b"<stata_dta>":
-            file.seek(-min(64, path.stat().st_size), os.SEEK_END)
-            if b"</stata_dta>" not in file.read():
-                raise ValueError("its end is missing")
 
 
 def read_parquet(path: Path) -> Table:

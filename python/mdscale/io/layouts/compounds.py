@@ -8,6 +8,8 @@ from itertools import chain
 from mdscale.io.column import Column
 
 _JOINT = re.compile(r" (?:-|–|vs\.?|versus|x|×|and|&|/|\|) |: ?|__|[_|./ -]", re.IGNORECASE)
+_CODE = re.compile(r"[^\W\d_]+[\d_.]+")
+_QUESTION = re.compile(r"^.*\?( -)? ")
 Parts = tuple[str, str]
 
 
@@ -35,8 +37,15 @@ def _cuts(column: Column, one_set: bool) -> list[Parts]:
         # A looped Qualtrics question reads "brand - question - attribute".
         return [(column.question, column.item), *_cut(column.item)]
     texts = [column.item or column.name, column.description]
+    if _CODE.fullmatch(texts[0]):
+        texts.reverse()
     if one_set:
         texts += [column.full_name, re.sub(r"^[^\W\d_]+\d*_", "", column.name)]
+        texts[:0] = [
+            _QUESTION.sub("", text)
+            for text in (column.description, column.full_name)
+            if "?" in text
+        ]
     return [parts for text in texts for parts in _cut(text)]
 
 

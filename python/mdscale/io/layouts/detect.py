@@ -9,7 +9,7 @@ from mdscale.io.cells import is_number, to_number
 from mdscale.io.coding import holds_answers
 from mdscale.io.column import Column
 from mdscale.io.layouts.cardsort import placement_columns
-from mdscale.io.layouts.grid import key_columns
+from mdscale.io.layouts.grid import key_columns, starts_with_respondents
 from mdscale.io.layouts.grid_wide import crossed_headers
 from mdscale.io.layouts.matrix import is_spss_matrix, matching_labels, matrix_numbers, split_labels
 from mdscale.io.layouts.pairs import pair_columns, value_column
@@ -74,14 +74,14 @@ def _evident_layout(table: Table, options: ReadOptions) -> str | None:
         return "cardsort"
     if layout := _list_layout(table, options):
         return layout
-    items = [column for column in table.columns if not why_not_data(column, table)]
-    if pair_headers(items):
+    if table.has_header and pair_headers([c for c in table.columns if not why_not_data(c, table)]):
         return "ratings"
     if _is_one_matrix(table, options):
         return "matrix"
     brand, attribute = key_columns(table, options)
     who = respondent_column(table.without([brand, attribute]), long=True)
-    if brand and who and len(who.levels.texts) < table.n_rows:
+    repeats = who is not None and len(who.levels.texts) < table.n_rows
+    if brand and (repeats or starts_with_respondents(table, options)):
         return "grid"
     if _is_stacked(table):
         return "ratings"

@@ -8,13 +8,8 @@ from mdscale.errors import InputError
 from mdscale.io.cells import words
 from mdscale.io.coding import holds_answers, read_numbers
 from mdscale.io.column import Column
-from mdscale.io.layouts.result import (
-    Reading,
-    checked_categories,
-    has_category_labels,
-    item_names,
-    one_per_row,
-)
+from mdscale.io.layouts.labels import checked_categories, has_category_labels, item_names
+from mdscale.io.layouts.result import Reading, one_per_row
 from mdscale.io.missing_codes import check_codes
 from mdscale.io.options import ReadOptions, flag
 from mdscale.io.privacy import lists_people

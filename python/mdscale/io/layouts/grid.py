@@ -15,21 +15,15 @@ from mdscale.io.cells import key, words
 from mdscale.io.coding import holds_answers, read_numbers
 from mdscale.io.column import Column, Levels
 from mdscale.io.layouts.grid_wide import NOT_A_CELL, Cube, crossed_headers, read_wide
+from mdscale.io.layouts.labels import check_spellings, filled_labels, item_names
 from mdscale.io.layouts.pairs import value_column
 from mdscale.io.layouts.questionnaire import background, leave_out_text
-from mdscale.io.layouts.result import (
-    People,
-    Reading,
-    check_spellings,
-    filled_labels,
-    grouped,
-    item_names,
-)
+from mdscale.io.layouts.result import People, Reading, grouped
 from mdscale.io.layouts.scatter import are_keys, scatter
 from mdscale.io.layouts.ticks import is_choice_text, listed_brands, read_cells
-from mdscale.io.missing_codes import check_sizes
+from mdscale.io.missing_codes import TOP_OF_SCALES, check_sizes
 from mdscale.io.options import ReadOptions, flag
-from mdscale.io.privacy import may_name_people
+from mdscale.io.privacy import MANY_RESPONDENTS, lists_people, may_name_people
 from mdscale.io.roles import Roles, assign_roles, why_not_data
 from mdscale.io.table import Table, named
 from mdscale.io.trimming import TOTALS
@@ -38,6 +32,7 @@ _SUFFIX = "( (name|label|id|code|no))?"
 _BRAND = re.compile(rf"(brand|product|company|retailer|make|marke|marque|marca)s?{_SUFFIX}")
 _ATTRIBUTE = re.compile(rf"(attribute|statement|image|trait|criterion|item|variable)s?{_SUFFIX}")
 _SURELY_CROSSED = 12
+_FEWEST_RESPONDENTS = 10
 
 
 def read_grid(table: Table, options: ReadOptions) -> Reading:
@@ -86,6 +81,9 @@ def _read_cube(table: Table, options: ReadOptions) -> Cube:
     brand, attribute = key_columns(table, options)
     keys = [column for column in (brand, attribute) if column]
     roles = assign_roles(table, options, keys, long=True)
+    if roles.respondent is None and starts_with_respondents(table, options):
+        roles.respondent = table.columns[0]
+        roles.items = [column for column in roles.items if column is not roles.respondent]
     who = roles.respondent
     repeats = who is not None and len(who.levels.texts) < table.n_rows
     if brand and len(brand.levels.texts) == table.n_rows:
@@ -99,6 +97,21 @@ def _read_cube(table: Table, options: ReadOptions) -> Cube:
         return read_wide(table, options)
     first = found[0] is brand or (len(found) > 1 and found[1] is attribute)
     return _from_rows(table, options, roles, found, first if keys else None)
+
+
+def starts_with_respondents(table: Table, options: ReadOptions) -> bool:
+    """Whether the first column, whatever its name, has many values that each go through the brands.
+
+    Before a single column of values, two columns are a summary's brand and attribute.
+    """
+    first, *rest = table.columns
+    if len(rest) < 2 or first in key_columns(table, options) or holds_answers(rest[0], options):
+        return False
+    if len(first.levels.texts) < _FEWEST_RESPONDENTS:
+        return False
+    if holds_answers(rest[1], options):
+        return len(rest) > 2 and not value_column(rest) and are_keys([first, rest[0]])
+    return are_keys([first, *rest[:2]])
 
 
 def _has_named_rows(table: Table, roles: Roles) -> bool:
@@ -195,6 +208,11 @@ def _from_rows(
     if len(keys) == 2 and people and (values[:1000] == 1).all() and (values == 1).all():
         cube = np.nan_to_num(cube)
         notes = ["Only ticks are listed, so everyone counts as asked about every brand."]
+    if people is None and not options.show_names and _are_people(table, keys[0], values):
+        raise InputError(
+            "These rows seem to be people and their answers, not brands. To map the columns, give "
+            f"{flag('layout', 'questionnaire')}; to map the rows, {flag('show_names', True)}."
+        )
     if people is None and len(keys) == 1 and (spare_rows := _spare_rows(labels[0], cube)).any():
         notes.append(f"Rows left out: {name_list(list(compress(labels[0], spare_rows)))}.")
         labels[0], cube = list(compress(labels[0], ~spare_rows)), cube[~spare_rows]
@@ -203,6 +221,13 @@ def _from_rows(
         form = f"with a row for each {'answer' if len(keys) == 2 else 'respondent and brand'}"
     notes = roles.notes() + notes
     return Cube(cube if people else cube[None], (labels[0], labels[1]), people, form, notes, first)
+
+
+def _are_people(table: Table, labels: Column, values: NDArray[np.float64]) -> bool:
+    """Candidates in a summary table have names too, but means or percentages beside them."""
+    are_answers = not ((values % 1 > 0) | (values > TOP_OF_SCALES)).any()
+    is_long = len(labels.levels.texts) >= MANY_RESPONDENTS
+    return are_answers and (lists_people(labels) or (is_long and may_name_people(labels, table)))
 
 
 def _spare_rows(labels: list[str], cells: NDArray[np.float64]) -> NDArray[np.bool_]:

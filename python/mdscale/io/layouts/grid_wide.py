@@ -14,11 +14,8 @@ from mdscale.io.cells import words
 from mdscale.io.coding import holds_answers
 from mdscale.io.column import Column
 from mdscale.io.layouts.compounds import Parts, split_names, without_shared_words
-from mdscale.io.layouts.result import (
-    People,
-    item_names,
-    one_per_row,
-)
+from mdscale.io.layouts.labels import item_names
+from mdscale.io.layouts.result import People, one_per_row
 from mdscale.io.layouts.ticks import is_choice_text, listed_brands, read_cells
 from mdscale.io.options import ReadOptions
 from mdscale.io.roles import Roles, assign_roles

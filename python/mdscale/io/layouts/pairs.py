@@ -15,8 +15,9 @@ from mdscale.errors import InputError, name_list
 from mdscale.io.cells import is_number, key, number_text, to_number, words
 from mdscale.io.coding import holds_answers, read_numbers
 from mdscale.io.column import Column, Levels
+from mdscale.io.layouts.labels import check_spellings, filled_labels
 from mdscale.io.layouts.proximities import as_dissimilarities, named_kind
-from mdscale.io.layouts.result import Reading, check_spellings, filled_labels
+from mdscale.io.layouts.result import Reading
 from mdscale.io.missing_codes import check_codes
 from mdscale.io.options import ReadOptions, flag
 from mdscale.io.roles import why_not_data

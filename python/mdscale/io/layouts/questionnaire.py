@@ -10,13 +10,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mdscale.data.questionnaire import Questionnaire
-from mdscale.errors import InputError
+from mdscale.errors import InputError, name_list
 from mdscale.io import scales
 from mdscale.io.cells import words
 from mdscale.io.coding import holds_answers, read_numbers, unknown_scale
 from mdscale.io.column import Column
+from mdscale.io.layouts.labels import has_category_labels, item_names
 from mdscale.io.layouts.outsiders import leave_out_outsiders
-from mdscale.io.layouts.result import Reading, has_category_labels, item_names, one_per_row
+from mdscale.io.layouts.result import Reading, one_per_row
 from mdscale.io.missing_codes import TOP_OF_SCALES, check_codes
 from mdscale.io.options import ReadOptions, flag
 from mdscale.io.privacy import AGE, SEX
@@ -37,6 +38,7 @@ _MAYBE_BACKGROUND = re.compile(
     rf"|bildung|einkommen|revenu|ingresos)( \w+)?|{'|'.join(sorted(TOTALS))}"
 )
 _MOST_ANSWERS = 12
+_BOXES = "boxes that are ticked or empty"
 _OFF_SCALE = "not on the items' scale"
 
 
@@ -146,7 +148,7 @@ def _leave_out_other_scales(
     roles.leave_out(columns[empty], "empty")
     roles.leave_out(columns[odd], _OFF_SCALE)
     boxes = (low == high) & (answered < 0.8 * len(sample))
-    roles.leave_out(columns[boxes], "boxes that are ticked or empty")
+    roles.leave_out(columns[boxes], _BOXES)
 
 
 def _is_off_scale(
@@ -170,6 +172,12 @@ def _slip(column: Column, value: float, top: float) -> InputError:
 
 
 def _require_items(roles: Roles) -> None:
+    if len(roles.items) < 2 and roles.left_out[_BOXES]:
+        raise InputError(
+            f"Each of {name_list([c.name for c in roles.left_out[_BOXES]], 3)} holds one answer "
+            "or is empty. Export ratings with one column for each item, or read ticks of brands "
+            f"with {flag('layout', 'grid')}."
+        )
     if len(roles.items) < 2:
         raise InputError(
             f"A questionnaire needs two or more columns of answers, and {len(roles.items)} "

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdscale.data.answers import first_repeat
+from mdscale.data.cells import pair_positions
 from mdscale.data.ratings import Ratings
 from mdscale.data.resources import require_memory
 from mdscale.errors import InputError, name_list
@@ -26,7 +27,7 @@ from mdscale.io.table import Table
 
 @dataclass(frozen=True)
 class _Stack:
-    """Sources × objects × objects, before the values' meaning is settled."""
+    """Sources × objects × objects, or sources × pairs, before the values' meaning is settled."""
 
     values: NDArray[np.float64]
     names: Sequence[str]
@@ -39,7 +40,7 @@ def read_ratings(table: Table, options: ReadOptions) -> Reading:
     stack = _read_stack(table, options)
     values, notes = stack.values, [*table.notes, *stack.notes]
     check_codes(values[~np.isnan(values)][:, None], ["the ratings"], options, one_scale=True)
-    kind = settle_kind(options, stack.stated, values.diagonal(axis1=1, axis2=2))
+    kind = settle_kind(options, stack.stated, _diagonals(values))
     if kind != "dissimilarity":
         values, note = _converted(values, kind, options.maximum)
         notes.append(note)
@@ -146,8 +147,13 @@ def _wide(table: Table, options: ReadOptions, roles: Roles, parts: dict[Column, 
     numbers = read_numbers(table, roles.items, options)
     shape = table.n_rows, len(names), len(names)
     require_memory(40.0 * np.prod(shape), "Holding these ratings", "Check the layout.")
-    stack = np.full(shape, np.nan)
-    stack[:, first, second] = numbers.values
+    places = pair_positions(first, second, len(names))
+    if (first != second).all() and len(set(places)) == len(places):
+        stack = np.full((len(names) * (len(names) - 1) // 2, table.n_rows), np.nan).T
+        stack[:, places] = numbers.values
+    else:
+        stack = np.full(shape, np.nan)
+        stack[:, first, second] = numbers.values
     people = one_per_row(table, roles, options)
     notes = ["Read ratings with a column for each pair.", *roles.notes(), *numbers.notes]
     return _Stack(stack, names, people, notes)
@@ -162,6 +168,18 @@ def _converted(
     if largest > top + 1e-9 * abs(top):
         raise InputError(f"The {kind} {largest:g} is above the maximum, {top:g}. Check the scale.")
     gaps = np.maximum(top - values, 0)
+    if values.ndim == 3:
+        _mend_squares(gaps, values)
+    if kind == "correlation":
+        return np.sqrt(2 * gaps), "Correlations r became dissimilarities √(2 − 2r)."
+    return gaps, f"Similarities s became dissimilarities {top:g} − s."
+
+
+def _diagonals(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return values.diagonal(axis1=1, axis2=2) if values.ndim == 3 else np.empty(0)
+
+
+def _mend_squares(gaps: NDArray[np.float64], values: NDArray[np.float64]) -> None:
     triangle = np.triu_indices(values.shape[1], 1)
     for rows, columns in (triangle, triangle[::-1]):
         # Zeros that only fill one triangle would otherwise become the largest dissimilarities.
@@ -170,6 +188,3 @@ def _converted(
             gaps[source, rows, columns] = np.nan
     own = np.arange(values.shape[1])
     gaps[:, own, own] = 0
-    if kind == "correlation":
-        return np.sqrt(2 * gaps), "Correlations r became dissimilarities √(2 − 2r)."
-    return gaps, f"Similarities s became dissimilarities {top:g} − s."

@@ -33,6 +33,8 @@ def read_cells(
             were = [(cells == code, ticks[label]) for code, label in labels.items()]
             for rows, tick in were:
                 cells[rows] = tick
+    if (values[:1000] > 2).any():
+        return values, notes
     low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     if low == high == 1:
         for column, cells in zip(columns, values.T, strict=True):
