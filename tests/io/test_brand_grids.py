@@ -6,6 +6,7 @@ import pytest
 
 import mdscale as mds
 from mdscale.io import column
+from mdscale.io.formats import decoding
 from mdscale.io.formats import text as text_files
 from mdscale.io.layouts import scatter
 
@@ -215,19 +216,19 @@ def test_the_threaded_path_for_big_files_gives_the_same_table(save, monkeypatch,
     monkeypatch.setattr(column, "_BLOCK_ROWS", 16)
     monkeypatch.setattr(scatter, "_BLOCK_ROWS", 16)
     monkeypatch.setattr(text_files, "_HEAD_BYTES", 100)
-    monkeypatch.setattr(text_files, "_WORTH_MAPPING", 100)
+    monkeypatch.setattr(decoding, "_WORTH_MAPPING", 100)
     check(save(layout(answers()), float_format="%g"), answers())
 
 
 PEOPLE = [f"{start}{vowel}ski" for start in ("Kow", "Now", "Wis") for vowel in "aeiou"]
 
 
-@pytest.mark.parametrize("header", ["kto,Marke,cecha,ocena", "kto,sklep,x,y"])
+@pytest.mark.parametrize("header", ["kto,Marke,cecha,ocena", "kto,sklep,p,q"])
 def test_respondents_under_an_unknown_header_are_known_by_their_rows(save, header):
-    rests = ["x,{}", "y,2"] if "cecha" in header else ["{},2"]
+    rests = ["p,{}", "q,2"] if "cecha" in header else ["{},2"]
     rows = [f"{p},{b},{r.format(i)}" for p in PEOPLE for i, b in enumerate("ABC", 1) for r in rests]
     grid = mds.read_brand_grid(save("\n".join([header, *rows])))
-    assert grid.table().to_dict("list") == {"x": [1, 2, 3], "y": [2, 2, 2]}
+    assert grid.table().to_dict("list") == {"p": [1, 2, 3], "q": [2, 2, 2]}
     assert grid.n_respondents == len(PEOPLE)
 
 

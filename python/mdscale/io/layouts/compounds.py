@@ -50,7 +50,9 @@ def _cuts(column: Column, one_set: bool) -> list[Parts]:
 
 
 def _cut(text: str) -> list[Parts]:
-    parts = [(text[: joint.start()], text[joint.end() :]) for joint in _JOINT.finditer(text[:300])]
+    # Of cuts that recur equally, the one at a dash or a colon beats that at a space.
+    joints = sorted(_JOINT.finditer(text[:300]), key=lambda joint: len(joint[0]) == 1)
+    parts = [(text[: joint.start()], text[joint.end() :]) for joint in joints]
     return [(a, b) for a, b in parts if a and b]
 
 

@@ -105,9 +105,11 @@ def starts_with_respondents(table: Table, options: ReadOptions) -> bool:
     Before a single column of values, two columns are a summary's brand and attribute.
     """
     first, *rest = table.columns
-    if len(rest) < 2 or first in key_columns(table, options) or holds_answers(rest[0], options):
+    is_taken = first in key_columns(table, options) or first.name == options.case_weight
+    if len(rest) < 2 or is_taken or holds_answers(rest[0], options):
         return False
-    if len(first.levels.texts) < _FEWEST_RESPONDENTS:
+    is_listed = any(re.search("[;|,]", text) for text in rest[0].sample)
+    if is_listed or not _FEWEST_RESPONDENTS <= len(first.levels.texts) <= table.n_rows / 2:
         return False
     if holds_answers(rest[1], options):
         return len(rest) > 2 and not value_column(rest) and are_keys([first, rest[0]])
