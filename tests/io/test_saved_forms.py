@@ -263,3 +263,8 @@ def test_an_accent_late_in_a_big_file_is_read(save, encoding):
 def test_text_in_an_old_stata_file_follows_the_encoding_given(save):
     path = save(pd.DataFrame({"brand": ["Café", "Tea"], "x": [1.5, 2]}), "a.dta", version=8)
     assert list(mds.read_features(path, encoding="utf-8").index) == ["Café", "Tea"]
+
+
+def test_an_empty_line_within_a_qualtrics_header_makes_no_title(save):
+    head = "Q1_1,Q1_2,Q1_3\nRate - A,Rate – B,Rate - C\n\n" + ",".join(['{"ImportId":1}'] * 3)
+    assert mds.read(save(head + "\n1,2,3\n2,1,1\n3,3,2")).data.names == ("A", "B", "C")

@@ -20,14 +20,14 @@ def find_header(table: Table) -> Table:
     if table.n_rows == 0:
         return table
     rows = table.rows(0, HEAD_ROWS)
-    if n_titles := _count_titles(rows) or _count_before_gap(table, rows):
+    if not _is_qualtrics(rows) and (n_titles := _count_titles(rows) or _before_gap(table, rows)):
         note = f"Skipped the titles or comments above {table.place(n_titles)}."
         title = int(table.lines[n_titles - 1]), " ".join(filter(None, rows[n_titles - 1]))
         table = drop_empty(table.take(slice(n_titles, None)).noting(note, titles=(title,)))
         rows = table.rows(0, HEAD_ROWS)
-    if len(rows) > 1 and _is_qualtrics(rows):
+    if _is_qualtrics(rows):
         n_rows = 3 if len(rows) > 2 and rows[2][0].startswith('{"ImportId"') else 2
-        parts = [text.rpartition(" - ")[::2] for text in rows[1]]
+        parts = [text.replace(" – ", " - ").rpartition(" - ")[::2] for text in rows[1]]
         return _named(table, n_rows, rows[0], parts, "Qualtrics")
     if len(rows) > 1 and _has_two_rows(rows):
         questions: Iterable[str] = accumulate(rows[0], lambda before, text: text or before)
@@ -87,7 +87,7 @@ def _count_titles(rows: list[Row]) -> int:
     return len(rows) - 1
 
 
-def _count_before_gap(table: Table, rows: list[Row]) -> int:
+def _before_gap(table: Table, rows: list[Row]) -> int:
     """Lines of words above an empty line, if a header or a plainly narrower table follows."""
     gap = next((i for i in range(1, len(rows[:6])) if table.lines[i] > table.lines[i - 1] + 1), 0)
     if not gap or len(rows) < gap + 3 or not all(any(map(is_word, row)) for row in rows[:gap]):
@@ -118,7 +118,7 @@ def _is_qualtrics(rows: list[Row]) -> bool:
         return True
     # Its workbooks have no ImportId row.
     known = {("StartDate", "Start Date"), ("ResponseId", "Response ID"), ("V1", "ResponseID")}
-    return bool(known & set(zip(rows[0], rows[1], strict=True)))
+    return len(rows) > 1 and bool(known & set(zip(rows[0], rows[1], strict=True)))
 
 
 def _has_two_rows(rows: list[Row]) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -40,10 +41,10 @@ def read_card_sort(table: Table, options: ReadOptions) -> Reading:
         roles = replace(roles, left_out={})
         people = grouped(table, roles, options, placement[0])
         piles, form = _from_placements(table, people, placement[1], placement[2], options)
-    elif _has_cards_as_rows(table):
-        roles = assign_roles(table, options, table.columns[:1])
+    elif card := _column_of_cards(table):
+        roles = assign_roles(table, options, [card])
         people = one_per_column(table, roles, options)
-        cards = filled_labels(table, table.columns[0]).per_row()
+        cards = filled_labels(table, card).per_row()
         piles, form = _cells(roles, options).set_axis(cards).T, "card"
     else:
         roles = assign_roles(table, options)
@@ -80,10 +81,12 @@ def _named_like(table: Table, patterns: Sequence[str]) -> Column | None:
     return next(found, None)
 
 
-def _has_cards_as_rows(table: Table) -> bool:
-    first, *rest = map(words, table.names)
-    is_headed = re.fullmatch(_CARD[0], first) or (rest and all(map(_SORTER.fullmatch, rest)))
-    return bool(is_headed) and not table.columns[0].is_numeric
+def _column_of_cards(table: Table) -> Column | None:
+    """The column that names a card in each row, by its header or beside numbered participants."""
+    others = [column for column in table.columns if not _SORTER.fullmatch(words(column.name))]
+    card = others[0] if len(others) == 1 else _named_like(table, _CARD[:1])
+    is_labels = card and not card.is_numeric and len(card.levels.texts) == table.n_rows
+    return card if is_labels and len(table.columns) > 1 else None
 
 
 def _from_placements(
@@ -158,7 +161,10 @@ def _from_pile_columns(table: Table, roles: Roles) -> pd.DataFrame | None:
 def _cells(roles: Roles, options: ReadOptions) -> pd.DataFrame:
     piles = [_pile_labels(column, options) for column in roles.items]
     # Pile 2 is the same pile whether a column shows it as 2 or as 2.0.
-    plain = [pile.map(lambda text: _WHOLE.sub(r"\1", text), na_action="ignore") for pile in piles]
+    plain = [
+        pile.map(lambda text: _WHOLE.sub(r"\1", normalize("NFKC", text)), na_action="ignore")
+        for pile in piles
+    ]
     return pd.concat([pile.astype(object) for pile in plain], axis=1)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mdscale.errors import InputError
+from mdscale.errors import InputError, name_list
 from mdscale.io.column import Column
 from mdscale.io.layouts.matrix import Block, check_lengths, read_block
 from mdscale.io.layouts.result import People, grouped, unweighted
@@ -42,8 +42,11 @@ def read_stacked(
     matrices = [_square(block, rows) for rows in order.reshape(len(sizes), -1)]
     names = matrices[0][1]
     for label, (_, own) in zip(people.labels, matrices, strict=True):
-        if set(own) != set(names):
-            raise InputError(f"Source {label} has other objects than the first. Make them agree.")
+        if odd := sorted(set(own) ^ set(names)):
+            raise InputError(
+                f"Source {label} and the first do not share {name_list(odd)}. Give each the same "
+                "objects, spelt alike."
+            )
     stack = np.array([_reordered(square, own, names) for square, own in matrices])
     notes = ["Read ratings as matrices one under another.", *replace(roles, left_out={}).notes()]
     return stack, names, people, notes + block.notes
