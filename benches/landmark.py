@@ -23,7 +23,6 @@ def peak_megabytes(model: mds.LandmarkMDS, rows: np.ndarray) -> float:
 
 def timings() -> Iterator[list[object]]:
     rows = make_blobs(1_000_000, 50, centers=30, cluster_std=4, random_state=0)[0]
-    peer, _ = median_seconds(partial(pairwise_distances_argmin, rows, rows[:1000]), 3, budget=8)
     variants = {
         "default": (rows, {}),
         "manhattan": (rows, {"metric": "manhattan"}),
@@ -32,7 +31,9 @@ def timings() -> Iterator[list[object]]:
     for name, (table, options) in variants.items():
         model = mds.LandmarkMDS(**options)
         seconds, _ = median_seconds(partial(model.fit, table), 3, budget=8)
-        same_rows = peer * len(table) / len(rows)
+        # The peer measures a tenth of the rows against as many landmarks, by the same metric.
+        nearest = partial(pairwise_distances_argmin, table[::10], table[:1000], metric=model.metric)
+        same_rows = 10 * median_seconds(nearest, 3, budget=8)[0]
         yield [name, f"{len(table):,}", seconds, seconds / same_rows, peak_megabytes(model, table)]
 
 

@@ -23,12 +23,13 @@ import pandas as pd
 import pyreadstat
 from scipy import sparse, spatial
 from scipy.optimize import isotonic_regression
-from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.spatial.distance import pdist, squareform
 from sklearn import decomposition, manifold, metrics, model_selection
 from sklearn.impute import KNNImputer
 from sklearn.linear_model import Ridge, RidgeCV
 
 import mdscale as mds
+import plain
 from harness import median_seconds, print_table
 from mdscale import diagnostics, inference, learning, plot
 
@@ -93,12 +94,6 @@ def pandas_card_sort(path: Path) -> np.ndarray:
     return np.nanmean(np.sign(np.abs(first - second)), axis=0)
 
 
-def numpy_shift(square: np.ndarray) -> np.ndarray:
-    """The eigenvalues whose least gives Lingoes's constant."""
-    centred = square**2 - np.mean(square**2, axis=0)
-    return np.linalg.eigvalsh(centred - centred.mean(axis=1, keepdims=True))
-
-
 # fmt: off
 RECIPES = {
     "X": lambda d, r: r.normal(size=(d.n, 3)) @ r.normal(size=(3, 20)) + r.normal(size=(d.n, 20)),
@@ -134,6 +129,7 @@ RECIPES = {
     "points": lambda d, r: d.X[:, :2],
     "new": lambda d, r: d.table + r.normal(size=d.X.shape),
     "pca": lambda d, r: mds.PCA().fit(d.table),
+    "projection": lambda d, r: decomposition.PCA(2).fit(d.table),
     "indscal": lambda d, r: mds.INDSCAL().fit(mds.Ratings(d.judged)),
     "waves": lambda d, r: [mds.pairwise(d.X + r.normal(size=d.X.shape) / 2) for _ in range(4)],
     "dynamic": lambda d, r: mds.DynamicMDS(n_init=1).fit(d.waves),
@@ -176,11 +172,11 @@ FEATURES = {
         **{f"write {e}": (lambda d, e=e: mds.write_table(d.table.iloc[:, :2], d.out(e)), "pandas",
                           lambda d, e=e: getattr(d.table.iloc[:, :2], EXPORTS[e])(d.out(e))) for e in EXPORTS},
         "Questionnaire": (lambda d: mds.Questionnaire(d.survey).dissimilarities(), "pandas", lambda d: d.survey.corr()),
-        "Ratings": (lambda d: mds.Ratings(d.judged).dissimilarities(), "NumPy", lambda d: np.nanmean(d.judged, 0)),
-        "BrandGrid": (lambda d: mds.BrandGrid(d.cube).dissimilarities(), "NumPy", lambda d: pdist(np.nanmean(d.cube, 0))),
+        "Ratings": (lambda d: mds.Ratings(d.judged).dissimilarities(), "NumPy", lambda d: plain.pooled_ratings(d.judged)),
+        "BrandGrid": (lambda d: mds.BrandGrid(d.cube).dissimilarities(), "NumPy", lambda d: plain.brand_distances(d.cube)),
         "PCA": (lambda d: mds.PCA().fit_transform(d.X), "scikit-learn", lambda d: decomposition.PCA(2).fit_transform(d.X)),
         "PCA sparse": (lambda d: mds.PCA().fit_transform(d.words), "scikit-learn", lambda d: decomposition.PCA(2).fit_transform(d.words)),
-        "CorrespondenceAnalysis": (lambda d: mds.CorrespondenceAnalysis().fit(d.positive), "NumPy SVD", lambda d: np.linalg.svd(d.positive, False)),
+        "CorrespondenceAnalysis": (lambda d: mds.CorrespondenceAnalysis().fit(d.positive), "NumPy", lambda d: plain.correspondence(d.positive)),
         "procrustes": (lambda d: mds.procrustes(d.points, d.places), "SciPy", lambda d: spatial.procrustes(d.points, d.places)),
         "inference.bootstrap": (lambda d: inference.bootstrap(ORDINAL, d.Q),),
         "inference.compare_groups": (lambda d: inference.compare_groups(ORDINAL, d.Q, d.groups),),
@@ -188,7 +184,7 @@ FEATURES = {
         "learning.effective_dof": (lambda d: learning.effective_dof(d.X, 1.0), "NumPy SVD", lambda d: np.linalg.svdvals(d.X - d.X.mean(0))),
         "learning.choose_components": (lambda d: learning.choose_components(d.X),),
         "learning.select_components": (lambda d: learning.select_components(mds.PCA(), Ridge(), d.X, d.y),),
-        "learning.diagnose": (lambda d: learning.diagnose(Ridge(), d.X, d.y), "scikit-learn", lambda d: model_selection.learning_curve(Ridge(), d.X, d.y)),
+        "learning.diagnose": (lambda d: learning.diagnose(Ridge(), d.X, d.y), "scikit-learn", lambda d: model_selection.learning_curve(Ridge(), d.X, d.y, train_sizes=np.linspace(0.2, 1, 5), shuffle=True)),
         "learning.regularization_path": (lambda d: learning.regularization_path(d.X, d.y), "scikit-learn", lambda d: RidgeCV(np.geomspace(0.01, 1e4, 20), cv=5).fit(d.X, d.y)),
         "learning.recommend": (lambda d: learning.recommend(d.X, d.groups),),
         "report survey": (lambda d: mds.report(d.items, d.out("html"), data=d.Q, bootstrap=d.spread),),
@@ -200,14 +196,14 @@ FEATURES = {
         "read matrix.json": (lambda d: mds.read_dissimilarities(d.file("matrix.json")), "json", lambda d: np.array(json.loads(d.file("matrix.json").read_bytes())["values"])),
         "read pairs.csv": (lambda d: mds.read_dissimilarities(d.file("pairs.csv")), "pandas", lambda d: pd.read_csv(d.file("pairs.csv")).pivot(index="first", columns="second")),
         "write matrix.csv": (lambda d: mds.write_table(d.matrix, d.out("csv")), "pandas", lambda d: d.matrix.to_csv(d.out("csv"))),
-        "Dissimilarities frame": (lambda d: Matrix(d.matrix), "SciPy", lambda d: squareform(d.matrix)),
+        "Dissimilarities frame": (lambda d: Matrix(d.matrix), "SciPy", lambda d: plain.condensed(d.matrix[d.matrix.index].to_numpy())),
         "Dissimilarities.from_pairs": (lambda d: Matrix.from_pairs(d.pairs), "pandas", lambda d: d.pairs.pivot(index="first", columns="second")),
-        "Dissimilarities.from_similarities": (lambda d: Matrix.from_similarities(d.similar), "SciPy", lambda d: squareform(1 - d.similar, checks=False)),
-        "Dissimilarities.from_correlations": (lambda d: Matrix.from_correlations(d.similar), "SciPy", lambda d: squareform(2 - 2 * d.similar, checks=False) ** 0.5),
+        "Dissimilarities.from_similarities": (lambda d: Matrix.from_similarities(d.similar), "SciPy", lambda d: plain.condensed(d.similar.max() - d.similar)),
+        "Dissimilarities.from_correlations": (lambda d: Matrix.from_correlations(d.similar), "SciPy", lambda d: plain.condensed(2 - 2 * d.similar) ** 0.5),
         "Dissimilarities.impute": (lambda d: d.gappy.impute(), "scikit-learn", lambda d: KNNImputer().fit_transform(d.gappy.to_numpy())),
-        "classical lingoes": (lambda d: mds.ClassicalMDS(correction="lingoes").fit(d.D), "NumPy spectrum", lambda d: numpy_shift(d.square)),
+        "classical lingoes": (lambda d: mds.ClassicalMDS(correction="lingoes").fit(d.D), "NumPy", lambda d: plain.lingoes_map(d.square)),
         "classical cailliez": (lambda d: mds.ClassicalMDS(correction="cailliez").fit(d.D),),
-        "transform classical": (lambda d: d.classical.transform(d.new), "SciPy", lambda d: cdist(d.new, d.X, "sqeuclidean") @ d.points),
+        "transform classical": (lambda d: d.classical.transform(d.new), "scikit-learn PCA", lambda d: d.projection.transform(d.new)),
         "transform non-metric": (lambda d: d.model.transform(d.new),),
         "stress": (lambda d: mds.stress(d.D, d.points, "ordinal"), "SciPy", lambda d: numpy_stress(d.values, d.points)),
         "split_asymmetric": (lambda d: mds.split_asymmetric(d.flows),),
@@ -231,7 +227,7 @@ FEATURES = {
         **{f"pairwise sparse {m}": (lambda d, m=m: mds.pairwise(d.words, m), "scikit-learn",
                                     lambda d, m=m: metrics.pairwise_distances(d.words, metric=m)) for m in ("euclidean", "manhattan", "cosine")},
         **{f"pairwise sparse {m}": (lambda d, m=m: mds.pairwise(d.words, m),) for m in ("jaccard", "braycurtis")},
-        "pairwise gower": (lambda d: mds.pairwise(d.mixed, "gower"), "SciPy, numbers only", lambda d: pdist(d.X / np.ptp(d.X, 0), "cityblock")),
+        "pairwise gower": (lambda d: mds.pairwise(d.mixed, "gower"), "SciPy", lambda d: plain.gower(d.mixed)),
         "pairwise haversine": (lambda d: mds.pairwise(d.places, "haversine"), "scikit-learn", lambda d: metrics.pairwise.haversine_distances(np.radians(d.places))),
     },
     (10, "objects"): {

@@ -224,4 +224,6 @@ def test_pairs_that_a_well_filled_sparse_matrix_of_weights_lacks_weigh_nothing()
 
 def test_a_listed_pair_is_not_dropped_for_lack_of_a_weight():
     with pytest.raises(InputError, match="Pair 3 has a value but no weight"):
-        Dissimilarities.from_pairs(range(20), range(1, 21), [1] * 20, weights=[1, 1, np.nan] + [1] * 17)
+        Dissimilarities.from_pairs(
+            range(20), range(1, 21), [1] * 20, weights=[1, 1, np.nan] + [1] * 17
+        )

@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 
 # A block of this many cells, and its few temporaries, stay in the processor's cache.
 _BLOCK_CELLS = 1 << 18
+# Fewer steps than this are over before threads would have started.
+_THREADED_STEPS = 1 << 23
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -62,12 +64,14 @@ def weighted_totals(values: NDArray[Any], weights: NDArray[np.float64]) -> NDArr
         with np.errstate(invalid="ignore"):
             return np.array(np.broadcast_arrays(weight @ block.astype(float, copy=False), bases))
 
-    return np.reshape(sum_over_blocks(totals, values), (2, len(weights), *values.shape[1:]))
+    sums = sum_over_blocks(totals, values, len(weights))
+    return np.reshape(sums, (2, len(weights), *values.shape[1:]))
 
 
 def sum_over_blocks(
-    work: Callable[[slice], NDArray[np.float64]], values: NDArray[Any]
+    work: Callable[[slice], NDArray[np.float64]], values: NDArray[Any], steps_per_cell: int
 ) -> NDArray[np.float64]:
     """The sum of ``work`` over row blocks: in order, so the thread count does not change it."""
-    with np.errstate(invalid="ignore"):
-        return np.asarray(sum(in_threads(work, row_blocks(values))))
+    each = in_threads if values.size * steps_per_cell > _THREADED_STEPS else map
+    with np.errstate(invalid="ignore"), one_blas_thread():
+        return np.asarray(sum(each(work, row_blocks(values))))

@@ -192,7 +192,7 @@ class BrandGrid(Respondents):
         weights = self._unit_weights
         powers = np.array([weights > 0, weights, weights**2])
         count, total, squares = sum_over_blocks(
-            lambda rows: powers[:, rows] @ _asked(self.values[rows]), self.values
+            lambda rows: powers[:, rows] @ _asked(self.values[rows]), self.values, 1
         )
         return count.astype(np.intp), total**2 / squares
 

@@ -53,7 +53,7 @@ def learn_categories(table: Table) -> tuple[Categories, ...]:
         column = frame.iloc[:, position]
         ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
         if pd.api.types.infer_dtype(column) not in _NUMERIC_KINDS and column.dtype.kind not in "mM":
-            labels = column.cat.categories if ordered else column.dropna().unique()
+            labels = column.cat.categories if ordered else pd.factorize(column)[1]
             found.append(Categories(position, tuple(dict.fromkeys(_labels(labels))), ordered))
     return tuple(found)
 
@@ -62,9 +62,8 @@ def numeric_rows(table: Table, categories: Sequence[Categories] = ()) -> Any:
     """A float64 copy of the table, in C order or as a CSR array in canonical form."""
     values = table.values
     if issparse(values):
-        rows = type(values)(
-            (as_floats(values.data, "features"), values.indices, values.indptr), values.shape
-        ).copy()
+        cells = as_floats(values.data, "features"), values.indices, values.indptr
+        rows = type(values)(cells, values.shape, copy=True)
         rows.sum_duplicates()
         return rows
     if not categories and isinstance(values, np.ndarray) and values.dtype.kind in "fiubc":
@@ -114,6 +113,17 @@ def column_spread(rows: Any) -> NDArray[np.float64]:
 
 def value_range(rows: Any, axis: int = 0) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each column's (or row's) least and greatest value; NaN if it has none."""
-    if issparse(rows):
-        return rows.nanmin(axis).toarray().ravel(), rows.nanmax(axis).toarray().ravel()
-    return np.fmin.reduce(rows, axis), np.fmax.reduce(rows, axis)
+    if not issparse(rows):
+        return np.fmin.reduce(rows, axis), np.fmax.reduce(rows, axis)
+    lines = stored_rows(rows) if axis else rows.indices
+    has_zero = np.bincount(lines, minlength=rows.shape[1 - axis]) < rows.shape[axis]
+    low, high = np.where([has_zero, has_zero], 0.0, np.nan)
+    with np.errstate(invalid="ignore"):
+        np.fmin.at(low, lines, rows.data)
+        np.fmax.at(high, lines, rows.data)
+    return low, high
+
+
+def stored_rows(rows: Any) -> NDArray[np.intp]:
+    """The row of each value that a CSR array stores."""
+    return np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))

@@ -28,7 +28,9 @@ def pearson(values: Floats, weights: Floats) -> Floats:
     head = values[np.argmax(~np.isnan(values[: 1 << 10]), axis=0), np.arange(n_items)]
     for item in np.flatnonzero(np.isnan(head)):
         head[item] = np.fmax.reduce(values[:, item])
-    sums = sum_over_blocks(lambda rows: _moments(values[rows] - head, weights[:, rows]), values)
+    sums = sum_over_blocks(
+        lambda rows: _moments(values[rows] - head, weights[:, rows]), values, n_items * len(weights)
+    )
     first, second = np.triu_indices(n_items, 1)
     by_kind = sums.swapaxes(0, 1)
     ahead, back = by_kind[:, :, first, second], by_kind[:3, :, second, first]
@@ -125,7 +127,7 @@ def of_cross_tables(
         return scaled @ scaled.T
 
     def correlations(weight: Floats) -> Floats:
-        tables = sum_over_blocks(lambda rows: all_tables(rows, weight), codes)
+        tables = sum_over_blocks(lambda rows: all_tables(rows, weight), codes, n_items * size**2)
         return correlate(tables.reshape(n_items, size, n_items, size)[first, :, second])
 
     return np.array(list(in_threads(correlations, list(weights))))

@@ -19,6 +19,8 @@ from mdscale.summary import Finding
 
 # Columns × pairs in one call to a kernel. Python sees Ctrl-C between calls.
 _WORK_PER_CALL = 1 << 30
+# A kernel takes about this many steps in the time that a scan needs for one value.
+_STEPS_PER_SCAN = 16
 _DOMINANT_SHARE = 0.98
 _ROWS_INSPECTED = 2000
 _SCALE_DEPENDENT = ("euclidean", "manhattan", "sqeuclidean", "minkowski", "chebyshev")
@@ -96,7 +98,11 @@ class Features:
     def dissimilarities(self, n_jobs: int | None = -1) -> Dissimilarities:
         """The distances of all pairs."""
         n = self.n_objects
-        out, kernel, step = empty_condensed(n), self._kernel(self, n * n, n_jobs), self._step(n)
+        out, kernel, step = (
+            empty_condensed(n),
+            self._kernel(self, n * n // 2, n_jobs),
+            self._step(n),
+        )
         for start in range(0, n, step):
             edges = np.array([start, min(start + step, n)])
             run = out[slice(*pair_positions(edges, edges + 1, n))]
@@ -147,7 +153,9 @@ class Features:
         # Sparse rows cannot be centred beforehand.
         if not gaps and (metric == "cosine" or (metric == "correlation" and not self.space.sparse)):
             metric = "unit cosine"
-        return Kernel(metric, gaps, scan_threads(n_pairs * self._width(), n_jobs))
+        return Kernel(
+            metric, gaps, scan_threads(n_pairs * self._width() // _STEPS_PER_SCAN, n_jobs)
+        )
 
     def _run(self, start: int, count: int) -> Any:
         """Consecutive rows. A slice of a sparse table is a copy, even if it takes every row."""

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from scipy.spatial.distance import cdist, pdist
 
 from mdscale import _core
-from mdscale.data.coding import value_range
+from mdscale.data.coding import stored_rows, value_range
 from mdscale.data.names import take_names
 from mdscale.errors import InputError, name_list
 
@@ -87,7 +87,7 @@ def _unit_rows(rows: Any, names: Sequence[str], centred: bool) -> Any:
     problem = f"{cause} with other rows. Drop such rows or use another metric"
     refuse_rows(low == high if centred else size == 0, names, problem)
     if issparse(rows):
-        owner = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+        owner = stored_rows(rows)
         rows.data /= size[owner]
         rows.data /= np.sqrt(np.bincount(owner, np.nan_to_num(rows.data) ** 2))[owner]
         return rows

@@ -201,7 +201,7 @@ class Questionnaire(Respondents):
 
         shared = np.full((len(self.names),) * 2, len(counted), float)
         if np.isnan(counted).any():
-            shared = sum_over_blocks(together, counted)
+            shared = sum_over_blocks(together, counted, len(shared))
         bases = np.where(np.isnan(self._correlations), np.inf, squareform(shared, checks=False))
         base, pair = bases.min(), pair_name(self.names, bases.argmin())
         if (n_missing := counted.size - int(shared.trace())) and base < np.inf:

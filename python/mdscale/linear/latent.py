@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -42,7 +43,6 @@ class LatentMap(LinearMap):
     maps_items_: bool
     scale_: Floats
     communalities_: pd.Series
-    factor_correlations_: pd.DataFrame
     reflection_: float | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -54,6 +54,11 @@ class LatentMap(LinearMap):
         notes, findings = fit(X, sample_weight)
         self._record(notes, [*findings, *self._doubts()])
         return self
+
+    @cached_property
+    def factor_correlations_(self) -> pd.DataFrame:
+        check_is_fitted(self)
+        return labelled(self._axis_correlations, self.loadings_.columns)
 
     def transform(self, X: Any) -> Floats:
         """The scores of new rows or, for a model of a ``Questionnaire``, of its respondents.
@@ -125,8 +130,7 @@ class LatentMap(LinearMap):
         return signs
 
     def _keep_axes(self, rotation: Rotation, signs: Floats) -> None:
-        correlations = Rotation(rotation.axes * signs).correlations
-        self.factor_correlations_ = labelled(correlations, self.loadings_.columns)
+        self._axis_correlations = Rotation(rotation.axes * signs).correlations
 
     def _sample_facts(self) -> dict[str, str]:
         if not self.maps_items_:

@@ -1,6 +1,7 @@
 """Principal component analysis."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
@@ -82,6 +83,20 @@ class PCA(LatentMap):
         if scores.ndim != 2 or scores.shape[1] != self.n_components_:
             raise InputError(f"Give rows of {self.n_components_} scores, not shape {scores.shape}.")
         return scores @ self.components_ * self.scale_ + self.mean_
+
+    # Labelling takes longer than fitting a small table, so it waits until it is asked for.
+    @cached_property
+    def loadings_(self) -> pd.DataFrame:
+        check_is_fitted(self)
+        return labelled(self._loadings, self._columns)
+
+    @cached_property
+    def correlations_(self) -> pd.DataFrame:
+        return labelled(self._correlations, self.loadings_.index)
+
+    @cached_property
+    def communalities_(self) -> pd.Series:
+        return pd.Series(self._communalities, self.loadings_.index)
 
     @property
     def components_(self) -> Floats:
@@ -170,11 +185,10 @@ class PCA(LatentMap):
         structure = pattern @ rotation.correlations
         lengths = np.linalg.norm(pattern, axis=0)
         divisors = np.where(variances > 0, variances, np.inf)
-        self.n_components_ = len(signs)
-        self.loadings_ = labelled(pattern * signs / np.where(lengths > 0, lengths, 1), columns)
-        features = self.loadings_.index
-        self.correlations_ = labelled(structure * signs / np.sqrt(divisors)[:, None], features)
-        self.communalities_ = pd.Series(np.sum(pattern * structure, axis=1) / divisors, features)
+        self.n_components_, self._columns = len(signs), columns
+        self._loadings = pattern * signs / np.where(lengths > 0, lengths, 1)
+        self._correlations = structure * signs / np.sqrt(divisors)[:, None]
+        self._communalities = np.sum(pattern * structure, axis=1) / divisors
         self.explained_variance_ = np.sum(pattern * structure, axis=0)
         self.explained_ratio_ = self.explained_variance_ / variances.sum()
         self._keep_axes(rotation, signs)
