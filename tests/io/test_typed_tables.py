@@ -125,3 +125,9 @@ def test_an_error_in_a_worksheet_is_refused_by_name(save):
     frame = pd.DataFrame({"A": [0, "#DIV/0!", 2], "B": [1, 0, 3], "C": [2, 3, 0]})
     with pytest.raises(mds.InputError, match="'#DIV/0!' is not a number"):
         mds.read(save(frame, "a.xlsx", engine="openpyxl"))
+
+
+def test_brands_a_b_and_c_are_objects_and_not_the_sides_of_a_pair(save):
+    rows = "".join(f"{s},0,1,2\n{s},1,0,3\n{s},2,3,0\n" for s in (1, 2))
+    found = mds.read_dissimilarities(save("source,Brand A,Brand B,Brand C\n" + rows))
+    assert list(found.condensed) == [1, 2, 3]

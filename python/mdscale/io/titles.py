@@ -20,12 +20,13 @@ def drop_block_titles(table: Table) -> Table:
         return table
     starts_short = sum(column.cells[0].is_valid for column in table.columns[:4]) == 1
     names, labels = table.names[1:], table.columns[0].texts(0, len(table.columns))
-    is_matrix = table.has_header and 2 * len(set(names) & set(labels)) >= len(names)
+    is_matrix = table.has_header and 2 * len(set(names) & set(labels) - {""}) >= len(names)
     if not (table.titles or starts_short or is_matrix):
         return table
     n_filled = sum(column.cells.is_valid().to_numpy().astype(np.int32) for column in table.columns)
     headers = _repeated_headers(table) if is_matrix else {}
-    titles = _title_rows(table, np.asarray(n_filled) <= _MOST_CELLS, headers)
+    short = np.asarray(n_filled) <= min(_MOST_CELLS, len(table.columns) - 2)
+    titles = _title_rows(replace(table, columns=table.columns[: 2 * _MOST_CELLS]), short, headers)
     first = table.titles[-1:]
     if any(text not in ("", table.names[0]) for text in headers.values()):
         titles, first = {row: text for row, text in headers.items() if text}, ((0, table.names[0]),)
@@ -38,8 +39,9 @@ def drop_block_titles(table: Table) -> Table:
     if len(used) < 2 or used[0] < 0 or abs(np.median(sizes) - len(table.columns)) > 3:
         return table
     body = table.take(kept)
-    labelled = Counter(filter(is_word, body.columns[0].texts()))
-    if 2 * sum(count == 1 for count in labelled.values()) > len(labelled):
+    first_labels = Counter(body.columns[0].texts(0, 5 * len(table.columns)))
+    uses = [count for label, count in first_labels.items() if is_word(label)]
+    if 2 * uses.count(1) > len(uses):
         return table
     return replace(body, titles=tuple(found[i] for i in used))
 
@@ -54,7 +56,7 @@ def _repeated_headers(table: Table) -> dict[int, str]:
     for column in columns:
         starts |= pc.equal(column.cells, name).fill_null(False).to_numpy()
     names = [name for name in table.names[1:] if name]
-    found = {row: list(filter(None, cells)) for row, cells in _rows(table, starts).items()}
+    found = _rows(table, starts)
     return {
         row: "".join(cells[: -len(names)])
         for row, cells in found.items()
@@ -64,7 +66,7 @@ def _repeated_headers(table: Table) -> dict[int, str]:
 
 def _title_rows(table: Table, short: NDArray[np.bool_], headers: dict[int, str]) -> dict[int, str]:
     """Short rows that are like no other. The tip of a triangle is the same in every block."""
-    rows = {row: list(filter(None, cells)) for row, cells in _rows(table, short).items()}
+    rows = _rows(table, short)
     uses = Counter(map(tuple, rows.values()))
     model = table.titles[-1][1].split()[:1] if table.titles else []
     are_numbered = bool(model) and not is_word(model[0]) and not table.columns[0].is_numeric
@@ -81,4 +83,7 @@ def _title_rows(table: Table, short: NDArray[np.bool_], headers: dict[int, str])
 
 
 def _rows(table: Table, chosen: NDArray[np.bool_]) -> dict[int, list[str]]:
-    return dict(zip(np.flatnonzero(chosen).tolist(), table.take(chosen).rows(0), strict=True))
+    """The filled cells of some rows."""
+    texts = (column.levels.per_row() for column in table.take(chosen).columns)
+    rows = (list(filter(None, cells)) for cells in zip(*texts, strict=True))
+    return dict(zip(np.flatnonzero(chosen).tolist(), rows, strict=True))

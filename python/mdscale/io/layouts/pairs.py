@@ -126,8 +126,9 @@ def _are_sides(a: str, b: str) -> bool:
 
 
 def _names_objects(first: Column, second: Column, table: Table) -> bool:
-    """Items called item1, item2, item3, … are answers, and so are fractions."""
-    third = words(second.name)[:-1] + "3"
+    """Columns called item1, item2, item3 or Brand A, B, C hold answers, and so do fractions."""
+    name = words(second.name)
+    third = name[:-1] + chr(ord(name[-1]) + 1)
     has_fractions = any(to_number(text) % 1 > 0 for text in (*first.sample, *second.sample))
     return not has_fractions and third not in map(words, table.names)
 
