@@ -4,6 +4,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -13,7 +14,8 @@ from scipy.spatial.distance import pdist
 import mdscale as mds
 from harness import median_seconds, print_table
 
-TRIALS = 10
+# The rule was chosen on seeds below 200.
+SEEDS = range(200, 220)
 # Estimator, objects, noise as a share of each distance, and whether answers are on a 7-point scale.
 DESIGNS = [
     (mds.NonMetricMDS(), 15, 0.1, False),
@@ -35,14 +37,19 @@ def simulated(n: int, k: int, noise: float, rated: bool, seed: int) -> mds.Dissi
 def accuracy() -> Iterator[list[object]]:
     for estimator, n, noise, rated in DESIGNS:
         best, elbow = np.zeros((2, 4), int)
-        for k, seed in np.ndindex(4, TRIALS):
+        for k, seed in product(range(4), SEEDS):
             data = simulated(n, k + 1, noise, rated, seed)
             choice = mds.diagnostics.choose_dimensions(estimator, data)
             best[k] += choice.best == k + 1
             elbow[k] += choice.elbow == k + 1
         design = f"{n} objects, {noise:.0%} noise{', 7-point scale' * rated}"
-        totals = (f"{hits.sum() / (4 * TRIALS):.0%}" for hits in (best, elbow))
-        yield [type(estimator).__name__, design, *(f"{hits}/{TRIALS}" for hits in best), *totals]
+        totals = (f"{hits.sum() / (4 * len(SEEDS)):.0%}" for hits in (best, elbow))
+        yield [
+            type(estimator).__name__,
+            design,
+            *(f"{hits}/{len(SEEDS)}" for hits in best),
+            *totals,
+        ]
 
 
 def timings(folder: Path) -> Iterator[list[object]]:

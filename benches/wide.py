@@ -94,6 +94,31 @@ def pandas_card_sort(path: Path) -> np.ndarray:
     return np.nanmean(np.sign(np.abs(first - second)), axis=0)
 
 
+def numpy_pairs(square: np.ndarray, points: np.ndarray, names: pd.Index) -> pd.DataFrame:
+    """The labelled pairs of a non-metric map, with their disparities and residuals."""
+    values, distances = squareform(square, checks=False), pdist(points)
+    order, disparities = np.lexsort((distances, values)), np.empty(len(values))
+    disparities[order] = isotonic_regression(distances[order]).x
+    first, second = np.triu_indices(len(names), 1)
+    return pd.DataFrame({"first": names.take(first), "second": names.take(second), "dissimilarity": values,
+                         "distance": distances, "disparity": disparities, "residual": distances - disparities})  # fmt: skip
+
+
+def numpy_measures(X: np.ndarray, points: np.ndarray) -> list[float]:
+    """Stress-1, R², trustworthiness and continuity."""
+    distances = pdist(points)[np.argsort(pdist(X))]
+    disparities = isotonic_regression(distances).x
+    stress = np.linalg.norm(distances - disparities) / np.linalg.norm(distances)
+    local = manifold.trustworthiness(X, points), manifold.trustworthiness(points, X)
+    return [stress, np.corrcoef(distances, disparities)[0, 1] ** 2, *local]
+
+
+def numpy_shift(square: np.ndarray) -> np.ndarray:
+    """The eigenvalues whose least gives Lingoes's constant."""
+    centred = square**2 - np.mean(square**2, axis=0)
+    return np.linalg.eigvalsh(centred - centred.mean(axis=1, keepdims=True))
+
+
 # fmt: off
 RECIPES = {
     "X": lambda d, r: r.normal(size=(d.n, 3)) @ r.normal(size=(3, 20)) + r.normal(size=(d.n, 20)),
@@ -211,8 +236,8 @@ FEATURES = {
         "save": (lambda d: mds.save(d.model, d.out("mds")), "joblib", lambda d: joblib.dump(d.model, d.out("joblib"))),
         "load": (lambda d: mds.load(d.file("model.mds")),),
         "summary": (lambda d: str(d.model.summary()),),
-        "diagnostics.fit_measures": (lambda d: diagnostics.fit_measures(d.model), "scikit-learn trustworthiness", lambda d: manifold.trustworthiness(d.X, d.points)),
-        "diagnostics.shepard": (lambda d: diagnostics.shepard(d.model), "SciPy", lambda d: numpy_stress(d.values, d.points)),
+        "diagnostics.fit_measures": (lambda d: diagnostics.fit_measures(d.model), "scikit-learn, SciPy", lambda d: numpy_measures(d.X, d.points)),
+        "diagnostics.shepard": (lambda d: diagnostics.shepard(d.model), "SciPy, pandas", lambda d: numpy_pairs(d.square, d.points, d.table.index)),
         "diagnostics.fit_properties": (lambda d: diagnostics.fit_properties(d.model, d.table),),
         "diagnostics.choose_dimensions": (lambda d: diagnostics.choose_dimensions(ORDINAL, d.D),),
         "diagnostics.compare_methods": (lambda d: diagnostics.compare_methods(d.X, d.groups),),

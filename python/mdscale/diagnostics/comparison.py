@@ -81,6 +81,7 @@ def compare_methods(
     scale: str = "none",
     max_rows: int = 2000,
     random_state: int | None = 0,
+    n_jobs: int | None = -1,
 ) -> MethodComparison:
     """Run PCA, LDA, classical, metric and non-metric MDS and t-SNE side by side.
 
@@ -97,6 +98,8 @@ def compare_methods(
         As in `mdscale.pairwise`. Every map is measured against these distances.
     max_rows : int
         A longer table of features is compared on a random sample of this many rows.
+    n_jobs : int
+        Threads for the MDS fits and t-SNE's search for neighbours; -1 is all.
 
     Examples
     --------
@@ -110,9 +113,11 @@ def compare_methods(
     notes: list[str] = []
     if not holds_dissimilarities(X) and metric != "precomputed":
         X, y = _sampled(read_table(X), y, check_count("max_rows", max_rows, 3), random_state, notes)
-    data = all_pairs(fit_input(ClassicalMDS(metric=metric, scale=scale), X))
+    data = all_pairs(fit_input(ClassicalMDS(metric=metric, scale=scale, n_jobs=n_jobs), X), n_jobs)
     y = None if y is None else read_outcome(y, data.n_objects)
-    fits = _fits(X, y, data, n_components, scale != "none", random_state)
+    fits = _fits(
+        X, y, data, n_components, scale != "none", {"random_state": random_state, "n_jobs": n_jobs}
+    )
     maps, seconds = {}, {}
     for method in methods or [name for name in TITLES if name != "lda" or y is not None]:
         start = perf_counter()
@@ -142,7 +147,7 @@ def _sampled(table: Table, y: Any, most: int, seed: int | None, notes: list[str]
 
 
 def _fits(
-    X: Any, y: Any, data: Dissimilarities, count: int, standardize: bool, seed: int | None
+    X: Any, y: Any, data: Dissimilarities, count: int, standardize: bool, shared: dict[str, Any]
 ) -> dict[str, Callable[[], Floats]]:
     def features() -> Any:
         if not isinstance(X, Table | BrandGrid):
@@ -156,21 +161,21 @@ def _fits(
     return {
         "pca": lambda: PCA(count, standardize=standardize).fit_transform(features()),
         "lda": discriminants,
-        "classical": lambda: ClassicalMDS(count).fit_transform(data),
-        "metric": lambda: MetricMDS(count, random_state=seed).fit_transform(data),
-        "nonmetric": lambda: NonMetricMDS(count, random_state=seed).fit_transform(data),
-        "tsne": lambda: _tsne(data, count, seed),
+        "classical": lambda: ClassicalMDS(count, n_jobs=shared["n_jobs"]).fit_transform(data),
+        "metric": lambda: MetricMDS(count, **shared).fit_transform(data),
+        "nonmetric": lambda: NonMetricMDS(count, **shared).fit_transform(data),
+        "tsne": lambda: _tsne(data, count, shared),
     }
 
 
-def _tsne(data: Dissimilarities, count: int, seed: int | None) -> Floats:
+def _tsne(data: Dissimilarities, count: int, shared: dict[str, Any]) -> Floats:
     if count > 3 or data.n_missing or data.n_objects < 4:
         raise InputError("It needs every pair of 4 or more objects, and at most 3 dimensions.")
     # The small classical start stands in for scikit-learn's PCA start, which needs features.
     start = ClassicalMDS(count).fit_transform(data)
     start = 1e-4 * start / start[:, 0].std()
     perplexity = min(30, (data.n_objects - 1) / 3)
-    tsne = TSNE(count, perplexity=perplexity, metric="precomputed", init=start, random_state=seed)
+    tsne = TSNE(count, perplexity=perplexity, metric="precomputed", init=start, **shared)
     return tsne.fit_transform(data.to_numpy() / data.condensed.max()).astype(float)
 
 

@@ -9,8 +9,9 @@ from sklearn.base import clone
 
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.frames import Floats
+from mdscale.data.resources import threads_for
 from mdscale.data.seeds import generator
-from mdscale.diagnostics.held_out import counted_weights, held_out_errors, pair_folds
+from mdscale.diagnostics.held_out import counted_weights, cross_validate
 from mdscale.errors import InputError, check_count
 from mdscale.estimators.classical import ClassicalMDS
 from mdscale.estimators.inputs import all_pairs, fit_input, holds_dissimilarities
@@ -21,8 +22,8 @@ from mdscale.summary import Finding, Summarised, Summary, quietly, warned
 
 _SHUFFLES = 20
 _FEWEST_OBJECTS = 6
-# A further dimension must explain this share of the held-out variance to be worth its reading.
-_LEAST_GAIN = 0.001
+# From three dimensions on, local minima are few.
+_STARTS_IN_SPACE = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,7 +37,7 @@ class DimensionChoice(Summarised):
         values shuffled; and ``held_out_error``, which is 0 for perfect predictions of pairs that
         were not fitted and 1 for predictions no better than the mean.
     best : int
-        The fewest dimensions whose held-out error is within half a standard error of the least.
+        The fewest dimensions to which another adds nothing in predicting held-out pairs.
     elbow : int
         Where the stress curve flattens most sharply.
     """
@@ -60,7 +61,8 @@ def choose_dimensions(
     *,
     max_dimensions: int = 6,
     max_objects: int = 200,
-    random_state: int | None = 0,
+    random_state: Any = 0,
+    n_jobs: int | None = -1,
 ) -> DimensionChoice:
     """Fit 1, 2, … dimensions, and choose by how well each map predicts pairs it has not seen.
 
@@ -72,6 +74,8 @@ def choose_dimensions(
         What its ``fit`` takes.
     max_objects : int
         Larger data is judged on a random sample of this many objects.
+    n_jobs : int
+        The most threads for the fits, which also keep to the estimator's own ``n_jobs``.
 
     Examples
     --------
@@ -83,23 +87,23 @@ def choose_dimensions(
     most = check_count("max_objects", max_objects, _FEWEST_OBJECTS)
     data, notes = _some_objects(estimator, X, most, random)
     counts = range(1, min(check_count("max_dimensions", max_dimensions), data.n_objects - 3) + 1)
-    template = _template(estimator, notes)
+    template = _template(estimator, notes, n_jobs)
     # Most of these maps are meant to have too many or too few dimensions.
     with quietly():
-        models = [clone(template).set_params(n_components=count).fit(data) for count in counts]
-        folds, shuffles = pair_folds(data, random), _shuffles(data, random)
-        errors = np.array([held_out_errors(model, data, folds) for model in models])
+        models = [_fitted(template, data, count) for count in counts]
+    held_out, shuffles = cross_validate(template, data, counts, random), _shuffles(data, random)
     table = pd.DataFrame(
         {
             "stress": [model.stress_ for model in models],
-            "random_stress": [model.refit_many(shuffles, 2)[1].mean() for model in models],
-            "held_out_error": np.sqrt(errors.mean(axis=1)),
+            "random_stress": [
+                model.refit_many(shuffles, 2, tolerance=1e-4)[1].mean() for model in models
+            ],
+            "held_out_error": np.sqrt(held_out.errors.mean(axis=1)),
         },
         index=pd.Index(counts, name="dimensions"),
     )
-    best = _fewest_within_error(errors)
     findings = warned(_doubts(table))
-    return DimensionChoice(table, best, _elbow(table), tuple(notes), findings)
+    return DimensionChoice(table, held_out.best(), _elbow(table), tuple(notes), findings)
 
 
 def _some_objects(
@@ -127,15 +131,23 @@ def _some_objects(
     return pairs, notes
 
 
-def _template(estimator: Any, notes: list[str]) -> MatrixMDS:
+def _template(estimator: Any, notes: list[str], n_jobs: int | None) -> MatrixMDS:
     """An estimator of dissimilarities that can leave pairs out, as like the given one as can be."""
+    threads = threads_for(estimator, n_jobs)
     if not isinstance(estimator, MetricMDS | NonMetricMDS):
         level = getattr(getattr(estimator, "estimator", None) or estimator, "level", "ratio")
         name = type(estimator).__name__
         notes.append(f"Stress scaling at the {level} level stood in for {name}.")
         estimator = NonMetricMDS() if level == "ordinal" else MetricMDS(level=level)
     plain = {"scale": "none", "winsorize": None, "init": "classical", "pairs": "all"}
-    return clone(estimator).set_params(verbose=False, **plain)
+    return clone(estimator).set_params(verbose=False, n_jobs=threads, **plain)
+
+
+def _fitted(template: MatrixMDS, data: Dissimilarities, n_axes: int) -> MatrixMDS:
+    model = clone(template).set_params(n_components=n_axes)
+    if model.n_init == "auto" and n_axes > 2:
+        model.n_init = _STARTS_IN_SPACE
+    return model.fit(data)
 
 
 def _shuffles(data: Dissimilarities, random: np.random.Generator) -> Floats:
@@ -145,13 +157,6 @@ def _shuffles(data: Dissimilarities, random: np.random.Generator) -> Floats:
     shuffles = np.tile(data.condensed, (n_shuffles, 1))
     shuffles[:, counted] = random.permuted(shuffles[:, counted], axis=1)
     return shuffles
-
-
-def _fewest_within_error(errors: Floats) -> int:
-    excess = errors - errors[errors.mean(axis=1).argmin()]
-    # The usual whole standard error chose too few dimensions in simulations, and seldom too many.
-    margins = 0.5 * excess.std(axis=1) / np.sqrt(excess.shape[1])
-    return 1 + int(np.argmax(excess.mean(axis=1) <= np.maximum(margins, _LEAST_GAIN)))
 
 
 def _elbow(table: pd.DataFrame) -> int:

@@ -1,19 +1,66 @@
 """Cross-validation of a map on pairs that it was not fitted to."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import isotonic_regression
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import pdist
-from scipy.stats import chi, rankdata
-from sklearn.base import clone
-from sklearn.isotonic import IsotonicRegression
+from scipy.special import gammaincinv
 
+from mdscale import _core
 from mdscale.data.cells import pair_count, pair_positions
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.frames import Floats
 from mdscale.estimators.matrix import MatrixMDS
-from mdscale.estimators.metric import MetricMDS
+from mdscale.estimators.problem import Plan, StressProblem, as_points, scaling_name
+from mdscale.estimators.sources import ranked
+from mdscale.estimators.weighting import weighted
+
+# Starts by the number of dimensions. The fewer those are, the more local minima there are.
+_STARTS, _FEWEST_STARTS = {1: 9, 2: 7, 3: 3}, 2
+# A further dimension must explain this share of the held-out variance to be worth its reading.
+_LEAST_GAIN = 0.001
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each held-out pair's residual in 1, 2, … dimensions, relative to the values' spread.
+
+    Attributes
+    ----------
+    own, recoded : array of shape (n_counts, n_pairs)
+        Under the model's own level, and under a ratio map of the ranks, recoded to the distances
+        that normal points would have. A flexible transformation overfits noisy data and so hides
+        true dimensions, and a rigid one makes up for a wrong shape with false ones.
+    """
+
+    own: Floats
+    recoded: Floats
+
+    @property
+    def errors(self) -> Floats:
+        """The squared residuals of the better map for each count."""
+        own, recoded = self.own**2, self.recoded**2
+        return np.where((own.sum(axis=1) <= recoded.sum(axis=1))[:, None], own, recoded)
+
+    def best(self) -> int:
+        """The fewest dimensions that predict about as well as any, and then each that adds more.
+
+        A weak true dimension overfits as much as it gains, but taken at half strength it helps.
+        """
+        errors, recoded = self.errors, self.recoded
+        count = 1 + int(np.argmin(_is_clear(errors - errors[errors.mean(axis=1).argmin()], 1)))
+        helps = _is_clear(recoded[:-1] ** 2 - ((recoded[:-1] + recoded[1:]) / 2) ** 2, 2)
+        return count + int(np.argmin([*helps[count - 1 :], False]))
+
+
+def _is_clear(gains: Floats, n_errors: float) -> NDArray[np.bool_]:
+    """Whether the mean of each row exceeds this many standard errors, and is worth having."""
+    margins = n_errors * gains.std(axis=1) / np.sqrt(gains.shape[1])
+    return gains.mean(axis=1) > np.maximum(margins, _LEAST_GAIN)
 
 
 def pair_folds(data: Dissimilarities, random: np.random.Generator) -> NDArray[np.intp]:
@@ -36,44 +83,51 @@ def counted_weights(data: Dissimilarities) -> Floats:
     return np.where(np.isnan(data.condensed), 0.0, 1.0 if data.weights is None else data.weights)
 
 
-def held_out_errors(model: MatrixMDS, data: Dissimilarities, folds: NDArray[np.intp]) -> Floats:
-    """Each held-out pair's squared error, relative to the variance, for the better of two maps.
-
-    One is the model's own. A flexible transformation overfits noisy data and so hides true
-    dimensions, and a rigid one makes up for a wrong shape with false ones. The other map is
-    therefore of ranks, recoded to the distances that normal points would have.
-    """
-    weights = counted_weights(data)
+def cross_validate(
+    model: MatrixMDS, data: Dissimilarities, counts: range, random: np.random.Generator
+) -> HeldOut:
+    """Predict each fold of pairs from maps of the others, in each number of dimensions."""
+    folds, weights = pair_folds(data, random), counted_weights(data)
     counted, (own, quantiles) = weights > 0, np.zeros((2, len(weights)))
     own[counted] = data.condensed[counted] / data.observed_range[1]
-    quantiles[counted] = rankdata(own[counted].round(12)) / (counted.sum() + 1)
+    quantiles[counted] = ranked(own[None, counted].round(12))[0] / (counted.sum() + 1)
     values = quantiles if model.level == "ordinal" else own
-    k = model.n_components
-    # A line has many more local minima than a plane.
-    search = {"n_init": 8 if k == 1 else 2, "tol": 1e-4, "n_jobs": model.n_jobs, "verbose": False}
-    candidates = [
-        (clone(model).set_params(**search), own),
-        (MetricMDS(k).set_params(**search), chi.ppf(quantiles, k)),
-    ]
-    predictions = [_predict(*candidate, values, weights, folds) for candidate in candidates]
+    seen = weights * (folds != np.arange(folds.max() + 1)[:, None])
+
+    def problem(mapped: Floats, scaling: str, weighting: str | None = None) -> StressProblem:
+        pairs, weights = _core.Pairs.triangle(data.n_objects), weighted(mapped, seen, weighting)
+        return StressProblem(pairs, mapped, weights, [scaling] * len(seen), model.n_jobs)
+
+    plain, guesses = problem(own, scaling_name(model.level, model.ties), model.weighting), []
+    for k in counts:
+        # The quantiles of χ on k degrees of freedom, but for a factor.
+        both = plain, problem(np.sqrt(gammaincinv(k / 2, quantiles)), "ratio")
+        guesses.append([_predicted(_distances(each, k, random), values, seen) for each in both])
     variance = np.average((values - np.average(values, weights=weights)) ** 2, weights=weights)
     tested = folds >= 0
-    errors = min(((weights * (values - guess) ** 2)[tested] for guess in predictions), key=np.sum)
-    return errors / (weights[tested].mean() * variance)
+    residuals = (values - np.array(guesses)) * np.sqrt(weights / weights[tested].mean() / variance)
+    return HeldOut(residuals[:, 0, tested], residuals[:, 1, tested])
 
 
-def _predict(
-    estimator: MatrixMDS, mapped: Floats, values: Floats, weights: Floats, folds: NDArray[np.intp]
-) -> Floats:
-    """Each pair's value, from its distance on a fresh map of the other folds of ``mapped``.
+def _distances(problem: StressProblem, n_axes: int, random: np.random.Generator) -> list[Floats]:
+    """Those of a map of each fold, from starts that know nothing of the held-out pairs."""
+    n, seed = problem.n_objects, int(random.integers(1 << 62))
+    plan = Plan(
+        _STARTS.get(n_axes, _FEWEST_STARTS), True, "stochastic", 1e-4, max_steps=300, seed=seed
+    )
+    fits = problem.solve_each(_core.Model.free(n, n_axes), [random.normal(size=n * n_axes)], plan)
+    return [pdist(as_points(fit.parameters, n)) for fit in fits]
+
+
+def _predicted(distances: list[Floats], values: Floats, seen: Floats) -> Floats:
+    """Each pair's value, from its distance on the map that did not see it.
 
     Errors in the distances themselves would not do: they shrink as dimensions are added.
     """
-    data, predictions = Dissimilarities(mapped), np.zeros(len(values))
-    for fold in range(folds.max() + 1):
-        held, seen = folds == fold, (weights > 0) & (folds != fold)
-        distances = pdist(estimator.fit(data, weights=weights * seen).embedding_)
-        curve = IsotonicRegression(out_of_bounds="clip")
-        curve.fit(distances[seen], values[seen], sample_weight=weights[seen])
-        predictions[held] = curve.predict(distances[held])
+    predictions = np.zeros(len(values))
+    for own, weights in zip(distances, seen, strict=True):
+        order, held = np.argsort(own), weights == 0
+        order = order[~held[order]]
+        curve = isotonic_regression(values[order], weights=weights[order]).x
+        predictions[held] = np.interp(own[held], own[order], curve)
     return predictions

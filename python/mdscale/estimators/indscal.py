@@ -124,15 +124,15 @@ class INDSCAL(SourcesEstimator):
         shares = spread / spread.sum(axis=1, keepdims=True).clip(min=1e-300)
         return pd.DataFrame(shares, list(self.source_names_), self.to_pandas().columns)
 
-    def refit_counts(self, counts: Floats) -> Floats:
+    def refit_counts(self, counts: Floats, n_init: int = 1) -> Floats:
         """The common map for each row of ``counts``: how often to take each fitted source.
 
-        Each fit starts from this one.
+        The first of each fit's ``n_init`` starts is this one.
         """
         data, rng = self._matrices, self._generator()
         problem, model = data.problem(self._scaling(), self.n_jobs), self._model(data)
         plan = self._plan(
-            problem.n_pairs, rng, n_starts=1, init="given", tolerance=_REFIT_TOLERANCE
+            problem.n_pairs, rng, n_starts=n_init, init="given", tolerance=_REFIT_TOLERANCE
         )
         stretches = self._stretches()
         stretches = stretches / np.abs(stretches).max(axis=(1, 2), keepdims=True).clip(min=1e-300)

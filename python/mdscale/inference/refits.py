@@ -12,7 +12,7 @@ from sklearn.base import clone
 from mdscale.data.blocks import one_blas_thread
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.frames import Floats
-from mdscale.data.resources import require_memory, thread_count
+from mdscale.data.resources import require_memory, threads_for
 from mdscale.data.respondents import Respondents
 from mdscale.errors import InputError
 from mdscale.estimators.base import MapEstimator
@@ -127,8 +127,7 @@ def fitted_to(estimator: Any, data: Any, fit_params: dict[str, Any], n_jobs: int
             "The first argument must be an mdscale estimator, such as NonMetricMDS(), not "
             f"{estimator if isinstance(estimator, type) else type(estimator).__name__}."
         )
-    threads = min(thread_count(n_jobs), thread_count(getattr(estimator, "n_jobs", -1)))
-    model = with_parameters(estimator, n_jobs=threads)
+    model = with_parameters(estimator, n_jobs=threads_for(estimator, n_jobs))
     if not hasattr(model, "embedding_"):
         model = clone(model).fit(data, **fit_params)
     elif fit_params or not _is_fit_to(model, data):

@@ -124,7 +124,7 @@ def bootstrap(
         take a list or dict of these, and respondents are drawn within each wave or view.
     n_init : int
         Starts for each sample: the fitted map, then fresh ones. With 1, samples stay in the
-        fitted map's minimum, which understates the spread.
+        fitted map's minimum, which understates the spread. An ``Unfolding`` has that one start.
     n_jobs : int
         The most threads for the fits, which also keep to the estimator's own ``n_jobs``.
     **fit_params

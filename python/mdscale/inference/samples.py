@@ -47,7 +47,7 @@ class Sample:
         if refitter.pools:
             return refitter.matrices(data.pooled(_weights(data, counts))).maps
         if hasattr(refitter.model, "refit_counts"):
-            return refitter.model.refit_counts(counts[:, data.case_weights > 0])
+            return refitter.model.refit_counts(counts[:, data.case_weights > 0], refitter.n_init)
         if isinstance(data, BrandGrid):
             return self._of_tables(data.tables(_weights(data, counts)))
         everyone = np.arange(data.n_respondents)

@@ -197,7 +197,7 @@ def _name_objects(ax: Axes, scene: Scene, view: View, size: float) -> None:
         # Each object has a row of its own, with its name at the end.
         sides = np.tile([1.0, 0.0], (len(names), 1))
         for region in view.regions:
-            if not region.is_cloud:
+            if not region.is_cloud and region.owner < len(anchors):
                 anchors[region.owner, 0] = region.points[:, 0].max()
     anchors = anchors[scene.labelled]
     add_labels(ax, anchors, names, headings=sides, firmness=50, fontsize=size, fontweight=weight)
@@ -211,7 +211,8 @@ def draw_regions(ax: Axes, regions: list[Region], colour: str) -> None:
             ax.scatter(x, y, s=4, color=colour, alpha=0.25, linewidths=0, rasterized=True)
         else:
             fill, edge = to_rgba(colour, 0.12), to_rgba(colour, 0.35)
-            ax.add_patch(Polygon(region.points, facecolor=fill, edgecolor=edge, linewidth=0.8))
+            ax.add_artist(Polygon(region.points, facecolor=fill, edgecolor=edge, linewidth=0.8))
+            ax.update_datalim(region.points)
             avoid(ax, lines=[region.points])
 
 

@@ -67,6 +67,8 @@ def segments(
     average = pd.concat(maps.values()).groupby(level=0, sort=False).mean()
     onto = average if onto is None else onto
     scene = onto if isinstance(onto, Scene) else map_scene(onto, turned=turned)
+    if scene.are_landmarks(average.index):
+        scene = Scene(scene.landmarks.iloc[: len(average)], scene.centre)
     match = match_maps(scene.coordinates, average)
     carried = [(group, carry(own, match)) for group, own in maps.items()]
     moved = comparison.shifts.index[comparison.shifts["p_value"] <= 0.05]

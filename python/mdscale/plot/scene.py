@@ -79,12 +79,15 @@ class Scene:
     @property
     def resampled_landmarks(self) -> Group | None:
         """The landmarks, numbered after the objects, if it is they that the bootstrap is about."""
-        names = [] if self.bootstrap is None else list(self.bootstrap.names)
-        if not names or names == list(self.coordinates.index):
-            return None
-        if names != list(self.landmarks.index[: len(names)]):
+        if self.bootstrap is None or not self.are_landmarks(names := self.bootstrap.names):
             return None
         return Group("", len(self.coordinates) + np.arange(len(names)), self.attribute_colour)
+
+    def are_landmarks(self, names: Collection[str]) -> bool:
+        """Whether a result about these names is about the first landmarks, and not the objects."""
+        return (
+            list(self.coordinates.index) != list(names) == list(self.landmarks.index[: len(names)])
+        )
 
     def panels(self) -> list[tuple[int, int]]:
         """The pairs of dimensions worth showing, counted from 1."""
@@ -99,6 +102,8 @@ class Scene:
         )
         axes = dimensions[0] - 1, dimensions[1] - 1
         xy = points.to_numpy()
+        if self.n_dimensions == 1 and len(landmarks):
+            landmarks["dim2"] = np.interp(landmarks["dim1"], *xy[np.argsort(xy[:, 0])].T)
         origin = np.append(self.centre, 0.0)[list(axes)]
         if (group := self.resampled_landmarks) is None:
             regions = confidence_regions(self.bootstrap, self.coordinates, xy, axes, self.level)

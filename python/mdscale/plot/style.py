@@ -88,7 +88,7 @@ def headline(ax: Axes, title: str, subtitle: str = "") -> None:
     lines = textwrap.wrap(subtitle, max(30, int(inches * 18)))
     look: dict[str, Any] = {"fontfamily": fonts(), "parse_math": False, "usetex": False}
     pad = 10 + 12 * len(lines)
-    ax.set_title(title, loc="left", pad=pad, fontsize=14, fontweight="bold", color=INK, **look)
+    ax.set_title(title, loc="left", y=1, pad=pad, fontsize=14, fontweight="bold", color=INK, **look)
     if lines:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
         text = "\n".join(lines)

@@ -88,8 +88,10 @@ def picture(
     draw: Callable[..., Axes], *args: Any, size: tuple[float, float] = CHART_SIZE, **options: Any
 ) -> Picture:
     """The picture that ``draw(*args, ax=…, **options)`` makes. Narrow ones stand two to a row."""
-    figure = Figure(size, layout=page_layout())
+    figure = Figure(size)
     ax = draw(*args, ax=figure.add_subplot(), **options)
+    # A figure that kept its layout engine would be drawn twice.
+    page_layout().execute(figure)
     svg = io.BytesIO()
     # The browser sets the text, with its own fonts for any letters that ours lack.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "mdscale"}):

@@ -169,6 +169,7 @@ def _printed(scene: Scene, pair: tuple[int, int], width: int, height: int) -> Ax
     figure = Figure((width / 96, height / 96))
     ax = draw_scene(scene, ax=figure.add_subplot(), dimensions=pair)
     ax.set_position((0, 0, 1, 1))
+    ax.set_axis_off()
     for text in ax.texts:
         text.set_linespacing(_LINE_SPACING)
     figure.draw_without_rendering()
