@@ -113,12 +113,6 @@ def numpy_measures(X: np.ndarray, points: np.ndarray) -> list[float]:
     return [stress, np.corrcoef(distances, disparities)[0, 1] ** 2, *local]
 
 
-def numpy_shift(square: np.ndarray) -> np.ndarray:
-    """The eigenvalues whose least gives Lingoes's constant."""
-    centred = square**2 - np.mean(square**2, axis=0)
-    return np.linalg.eigvalsh(centred - centred.mean(axis=1, keepdims=True))
-
-
 # fmt: off
 RECIPES = {
     "X": lambda d, r: r.normal(size=(d.n, 3)) @ r.normal(size=(3, 20)) + r.normal(size=(d.n, 20)),
