@@ -121,3 +121,19 @@ def test_apostrophes_beside_quotation_marks_leave_the_separator_plain(tmp_path):
     matrix = pd.DataFrame(squareform(np.full(6, 0.015)), names, names)
     mds.write_table(matrix, tmp_path / "m.csv")
     assert_same(mds.read_dissimilarities(tmp_path / "m.csv"), matrix)
+
+
+@pytest.mark.parametrize(
+    ("layout", "names"),
+    [
+        ("dist", ["Big Cola", "-x", "007", "Total"]),
+        ("labels only", ["007", "a;b", "Tea", "+44"]),
+        ("labels only", ["7UP", "X", "Tea", "Mean"]),
+        ("bare pairs", ["Cola", "Tea", "+44", "007"]),
+        ("bare pairs", ["Tea", "# 1", "Cola", "Milk"]),
+    ],
+)
+def test_objects_may_be_named_like_totals_numbers_or_comments(save, layout, names):
+    matrix = pd.DataFrame(squareform(np.full(6, 0.015)), names, names)
+    text = "\n".join(",".join(map(str, row)) for row in rows_of(matrix, layout))
+    assert_same(mds.read_dissimilarities(save(text), values="dissimilarity"), matrix)

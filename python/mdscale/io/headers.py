@@ -78,8 +78,9 @@ def _count_titles(rows: list[Row]) -> int:
     filled = [[cell for cell in row if cell] for row in rows]
     widest = max(map(len, filled))
     for i, cells in enumerate(filled[:-1]):
-        is_comment = cells and re.match(r"#($|[ #])", cells[0]) and cells[0] != "#"
-        is_comment = is_comment or (cells[:1] == ["#"] and len(cells) != widest)
+        # A row as wide as any may start with a column or an object called "#" or "# 1".
+        is_named = len(cells) == widest and re.fullmatch(r"#( \d+)?", cells[0])
+        is_comment = re.match(r"#($|[ #])", rows[i][0]) and not is_named
         is_short = len(cells) <= min(2, widest - 2) or (len(cells) == 1 < widest and rows[i][0])
         is_short = is_short and not any(map(is_number, rows[i][2:]))
         if not is_comment and not (is_short and _is_title(filled[i:])):
@@ -163,7 +164,9 @@ def _is_header(table: Table, rows: list[Row]) -> bool:
         return any(map(is_word, top))
     for i, cell in enumerate(top):
         under = [row[i] for row in below if row[i]]
-        if is_word(cell) and under and all(map(is_number, under)):
+        # In a pair list, the first row's objects come again.
+        recurs = len(top) == 3 and any(cell in row for row in below)
+        if is_word(cell) and under and all(map(is_number, under)) and not recurs:
             return True
     return _numbers_are_names(table, top, below)
 

@@ -70,6 +70,8 @@ def _drop_repeated_headers(table: Table) -> Table:
 def _drop_footer(table: Table) -> Table:
     """Totals, and remarks that stand alone below an empty row."""
     header, stop = set(map(key, table.names)), table.n_rows
+    if _completes_matrix(table):
+        return table
     last_rows = range(table.n_rows - 1, max(table.n_rows - 8, 0), -1)
     for row in last_rows:
         (label,) = table.columns[0].texts(row, row + 1)
@@ -97,6 +99,19 @@ def _drop_footer(table: Table) -> Table:
         return table
     note = f"Left out the totals or remarks under the table, from {table.place(stop)} on."
     return drop_empty(table.take(slice(stop)).noting(note))
+
+
+def _completes_matrix(table: Table) -> bool:
+    """Whether the last row is an object's, even if that is called Total or Mean.
+
+    It then ends in its diagonal's zero, or is the only row of a triangle to reach the last column.
+    """
+    last = table.columns[-1]
+    (corner,) = last.texts(table.n_rows - 1)
+    is_only = bool(corner) and last.cells.null_count == table.n_rows - 1
+    return len(table.columns) == table.n_rows + 1 and (
+        is_only or to_number(corner, last.decimal) == 0
+    )
 
 
 def _drop_top_totals(table: Table) -> Table:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from mdscale.errors import InputError, name_list
-from mdscale.io.cells import key, words
+from mdscale.io.cells import is_word, key, words
 from mdscale.io.coding import Numbers, read_numbers
 from mdscale.io.column import Column
 from mdscale.io.layouts.proximities import as_dissimilarities
@@ -72,8 +72,12 @@ def split_labels(
 ) -> tuple[Column | None, list[Column], bool]:
     """The column of row labels, the columns of values, and whether the header names the objects."""
     matched = labels = matching_labels(table, columns)
-    if labels is None and (not columns[0].is_numeric or (table.has_header and not columns[0].name)):
-        labels = columns[0]
+    first = columns[0]
+    is_spare = len(columns) == table.n_rows + 1 and any(map(is_word, first.sample))
+    if labels is None and (
+        is_spare or not first.is_numeric or (table.has_header and not first.name)
+    ):
+        labels = first
     rest = [column for column in columns if column is not labels]
     objects = {loose(text) for text in matched.levels.texts} if matched else set()
     # Numbers before labels that stand near the left edge are an index or ids.
