@@ -227,3 +227,9 @@ def test_a_listed_pair_is_not_dropped_for_lack_of_a_weight():
         Dissimilarities.from_pairs(
             range(20), range(1, 21), [1] * 20, weights=[1, 1, np.nan] + [1] * 17
         )
+
+
+def test_an_array_of_numbered_pairs_names_its_objects_by_whole_numbers():
+    listed = Dissimilarities.from_pairs(np.array([(3, 1, 2.5), (1, 2, 1.5), (2, 3, 4)]))
+    assert listed.names == ("1", "2", "3")
+    assert_array_equal(listed.condensed, [1.5, 2.5, 4])

@@ -179,3 +179,20 @@ def test_distances_equal_r(reference):
         ("gower", reference.data("dune.env")[:6], "gower"),
     ]:
         assert_allclose(pairwise(table, metric).to_numpy(), values[case]["distances"], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"scale": "standard"}, {"scale": "robust"}, {"metric": "gower"}, {"metric": "mahalanobis"}],
+)
+def test_a_total_that_differs_only_by_rounding_is_not_blown_up_into_data(options):
+    shares = np.random.default_rng(0).dirichlet(np.ones(5), 30)
+    totals = shares.sum(axis=1)
+    assert np.ptp(totals) > 0
+    found, exact = (pairwise(np.c_[shares[:, :3], t], **options) for t in (totals, totals.round()))
+    assert_allclose(found.condensed, exact.condensed)
+
+
+def test_a_keyword_that_scipy_does_not_know_is_bad_input():
+    with pytest.raises(InputError, match="cannot use 'q'"):
+        pairwise(counts(5, 3), "minkowski", q=3)

@@ -100,3 +100,8 @@ def test_symmetrizing_averages_the_two_directions():
 def test_what_is_no_stack_of_matrices_is_refused(matrices):
     with pytest.raises(InputError, match=r"matri"):
         Ratings(matrices)
+
+
+def test_objects_numbered_by_integers_in_one_column_and_floats_in_the_other_are_the_same():
+    rows = pd.DataFrame({"who": 1, "a": [1, 1, 2], "b": [2.0, 3.0, 3.0], "rating": [4, 5, 6]})
+    assert Ratings.from_long(rows).values.tolist() == [[4, 5, 6]]

@@ -213,3 +213,11 @@ def test_a_long_table_needs_no_matrix_of_pairs():
     assert_allclose(model.stress_, stress(pdist(table[:3000]), model.embedding_[:3000]), rtol=0.03)
     with pytest.raises(InputError, match=r"GB of memory.*LandmarkMDS"):
         ClassicalMDS(metric="manhattan").fit(np.tile(table, (5, 1)))
+
+
+def test_rows_whose_distances_were_imputed_get_their_own_coordinates():
+    table = np.random.default_rng(0).normal(size=(30, 4))
+    table[0, :2] = table[1, 2:] = np.nan
+    with pytest.warns(MDSWarning, match="imputed"):
+        model = ClassicalMDS().fit(table)
+    assert_allclose(model.transform(table), model.embedding_, atol=1e-12)

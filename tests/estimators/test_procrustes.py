@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from mdscale import InputError, procrustes
+from mdscale import PCA, InputError, procrustes
 from mdscale.estimators.procrustes import align_maps
 
 
@@ -39,3 +39,10 @@ def test_procrustes_equals_vegan(reference, case, scale):
     result = procrustes(expected["target"], expected["source"], scale)
     assert_allclose(result.aligned, expected["fitted"], atol=1e-12)
     assert_allclose(result.residuals, expected["residuals"])
+
+
+def test_a_map_of_numbered_objects_matches_its_own_sorted_frame():
+    model = PCA().fit(np.random.default_rng(0).normal(size=(12, 3)))
+    frame = model.to_pandas().sort_values("dim1")
+    assert procrustes(model, frame).disparity < 1e-20
+    assert procrustes(frame, model).disparity < 1e-20

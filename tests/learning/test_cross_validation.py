@@ -111,3 +111,12 @@ def test_labels_may_mix_numbers_and_text():
     X = low_rank(40, 3)
     mixed, text = (diagnose(RidgeClassifier(), X, [one, "a"] * 20) for one in (1, "1"))
     assert repr(mixed) == repr(text) == repr(text.summary())
+
+
+def test_folds_take_a_generator_as_the_estimators_do():
+    X = np.random.default_rng(0).normal(size=(40, 3))
+    paths = [
+        regularization_path(X, X[:, 0], random_state=np.random.default_rng(1)).table
+        for _ in range(2)
+    ]
+    assert paths[0].equals(paths[1])

@@ -108,3 +108,12 @@ def test_doubtful_tables_are_flagged(table, message):
 def test_bad_cells_are_named(table, message):
     with pytest.raises(mds.InputError, match=message):
         mds.CorrespondenceAnalysis().fit(table)
+
+
+def test_a_cross_table_s_margins_do_not_shape_the_map():
+    table = CAITHNESS.assign(All=CAITHNESS.sum(axis=1))
+    table.loc["All"] = table.sum()
+    model, plain = (mds.CorrespondenceAnalysis().fit(counts) for counts in (table, CAITHNESS))
+    assert_allclose(model.embedding_[:-1], plain.embedding_)
+    assert str(model.independence_) == str(plain.independence_)
+    assert "not shaping the map: 'All'" in str(model.notes_)

@@ -1,5 +1,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
@@ -95,3 +96,11 @@ def test_centred_answers_with_further_items_are_refused():
     model = mds.PCA().fit(mds.Questionnaire(X.iloc[:, :6], center_respondents=True))
     with pytest.raises(mds.InputError, match="Further items"):
         model.transform(mds.Questionnaire(X, center_respondents=True))
+
+
+def test_labelled_classes_and_weights_follow_their_rows():
+    table = X.rename("row {}".format)
+    y, weights = pd.Series(CLASSES, table.index), pd.Series(np.arange(150), table.index)
+    model = mds.LDA().fit(table, y[::-1], weights[::-1])
+    assert_array_equal(model.embedding_, mds.LDA().fit(table, y, weights).embedding_)
+    assert model.score(table, y[::-1]) == model.score(table, y)

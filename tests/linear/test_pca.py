@@ -160,3 +160,15 @@ def test_a_sparse_table_gives_the_dense_map_even_with_a_column_far_from_zero(mod
     expected = model.fit_transform(X, y)
     X[:, 1] += 1e9
     assert_allclose(model.fit_transform(sparse.csr_array(X), y), expected, atol=1e-4)
+
+
+def test_standardising_leaves_out_a_column_that_differs_only_by_rounding():
+    X, model = low_rank(60, 5), mds.PCA(standardize=True)
+    expected = model.fit_transform(X)
+    assert_allclose(model.fit_transform(np.c_[X, np.tile([0.3, 0.1 + 0.2], 30)]), expected)
+
+
+def test_a_row_of_no_weight_does_not_hide_that_the_others_are_far_from_zero():
+    X = low_rank(60, 5)
+    model = mds.PCA().fit(np.r_[X + 1e9, np.zeros((1, 5))], sample_weight=[1] * 60 + [0])
+    assert_allclose(model.embedding_[:60], mds.PCA().fit_transform(X), atol=1e-6)

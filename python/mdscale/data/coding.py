@@ -14,6 +14,8 @@ from mdscale.data.names import numbered
 from mdscale.data.tables import Table
 from mdscale.errors import InputError, name_list
 
+# Values this close, for their size, are one value computed in two ways, such as a total of shares.
+SAME_VALUE = 1e-14
 _NUMERIC_KINDS = {"floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty"}
 
 
@@ -97,7 +99,7 @@ def column_names(table: Table) -> Sequence[str]:
 
 
 def column_spread(rows: Any) -> NDArray[np.float64]:
-    """Standard deviations over the observed values, at any magnitude. Each column needs one."""
+    """Standard deviations over the observed values. Each column needs one."""
     if issparse(rows):
         observed = ~np.isnan(rows.data)
         columns, values, width = rows.indices[observed], rows.data[observed], rows.shape[1]
@@ -122,6 +124,11 @@ def value_range(rows: Any, axis: int = 0) -> tuple[NDArray[np.float64], NDArray[
         np.fmin.at(low, lines, rows.data)
         np.fmax.at(high, lines, rows.data)
     return low, high
+
+
+def is_constant(low: NDArray[np.float64], high: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which ranges hold nothing but rounding, which standardising would blow up into data."""
+    return high - low <= SAME_VALUE * np.abs(high)
 
 
 def stored_rows(rows: Any) -> NDArray[np.intp]:

@@ -14,11 +14,12 @@ from mdscale.data.coding import (
     Categories,
     column_names,
     column_spread,
+    is_constant,
     learn_categories,
     numeric_rows,
     value_range,
 )
-from mdscale.data.metrics import METRICS, Metric, checked_metric, learned_options, rows_for_metric
+from mdscale.data.metrics import METRICS, Metric, checked_metric, rows_for_metric, scipy_options
 from mdscale.data.names import take_names
 from mdscale.data.resources import require_memory
 from mdscale.data.tables import Table
@@ -126,8 +127,11 @@ def learn_space(
         kept = kept.clip(*space.limits or ())
     space = _with_scaling(space, kept, scale, notes)
     rows = space._finish(rows, table.names)
-    options = {**learned_options(metric, rows), **options}
-    return replace(space, options=options, reading=table.reading), rows, notes
+    return (
+        replace(space, options=scipy_options(metric, rows, options), reading=table.reading),
+        rows,
+        notes,
+    )
 
 
 def _check_options(metric: Metric, scale: str, winsorize: Any, sparse: bool) -> None:
@@ -175,7 +179,7 @@ def _with_columns(
     if not scaled and not extent_of(stored_values(rows).ravel()).n_missing:
         return space
     low, high = value_range(rows)
-    empty, constant = np.isnan(low), (low == high) & scaled
+    empty, constant = np.isnan(low), is_constant(low, high) & scaled
     for reason, columns in ("have no values", empty), ("are constant", constant):
         if columns.any():
             names = take_names(column_names(table), np.flatnonzero(columns))
@@ -208,7 +212,8 @@ def _with_scaling(space: FeatureSpace, rows: Any, scale: str, notes: list[str]) 
     if space.metric == "gower":
         low, high = value_range(rows)
         coded = _unordered(space)
-        spread = np.where(coded | (low == high), 1.0, high - low)
+        spread = np.where(is_constant(low, high), np.maximum(np.abs(high), 1.0), high - low)
+        spread[coded] = 1.0
         return replace(space, centre=np.where(coded, 0.0, low), spread=spread)
     if scale == "none":
         return replace(space, unit=_unit(rows)) if space.metric in _IN_UNITS else space
@@ -220,11 +225,12 @@ def _with_scaling(space: FeatureSpace, rows: Any, scale: str, notes: list[str]) 
         notes.append("Columns were standardised to mean 0 and standard deviation 1.")
         return replace(space, centre=np.nanmean(rows, axis=0), spread=spread)
     lower, median, upper = np.nanquantile(rows, [0.25, 0.5, 0.75], axis=0)
+    tied = is_constant(lower, upper)
     notes.append(
         "Columns were centred on their median and divided by their interquartile range"
-        + ("." if (upper > lower).all() else ", or by their standard deviation where that is 0.")
+        + (", or by their standard deviation where that is 0." if tied.any() else ".")
     )
-    return replace(space, centre=median, spread=np.where(upper > lower, upper - lower, spread))
+    return replace(space, centre=median, spread=np.where(tied, spread, upper - lower))
 
 
 def _unit(rows: Any) -> float:

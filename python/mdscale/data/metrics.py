@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from scipy.spatial.distance import cdist, pdist
 
 from mdscale import _core
-from mdscale.data.coding import stored_rows, value_range
+from mdscale.data.coding import is_constant, stored_rows, value_range
 from mdscale.data.names import take_names
 from mdscale.errors import InputError, name_list
 
@@ -49,15 +49,29 @@ def checked_metric(metric: Any) -> Metric:
     return metric
 
 
-def learned_options(metric: Metric, rows: NDArray[np.float64]) -> dict[str, Any]:
-    """What SciPy would estimate anew from every batch of rows, fixed on the fitted ones."""
+def scipy_options(metric: Metric, rows: Any, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given keywords, and what SciPy would estimate anew from every batch of rows."""
+    options = _estimated(metric, rows) | dict(given)
+    if given and not callable(metric):
+        try:
+            cdist(rows[:1], rows[:1], metric, **options)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"SciPy's metric {metric!r} cannot use {name_list(given)} as given. See "
+                "scipy.spatial.distance for its keywords."
+            ) from error
+    return options
+
+
+def _estimated(metric: Metric, rows: Any) -> dict[str, Any]:
+    if metric not in ("seuclidean", "mahalanobis"):
+        return {}
+    variances = np.where(is_constant(*value_range(rows)), 1.0, rows.var(axis=0, ddof=1))
     if metric == "seuclidean":
-        return {"V": np.where(np.ptp(rows, axis=0) > 0, rows.var(axis=0, ddof=1), 1.0)}
-    if metric == "mahalanobis":
-        spread = np.where(np.ptp(rows, axis=0) > 0, rows.std(axis=0), 1.0)
-        inverse = np.linalg.pinv(np.atleast_2d(np.cov((rows / spread).T)), 1e-12, hermitian=True)
-        return {"VI": inverse / np.outer(spread, spread)}
-    return {}
+        return {"V": variances}
+    spread = np.sqrt(variances)
+    inverse = np.linalg.pinv(np.atleast_2d(np.cov((rows / spread).T)), 1e-12, hermitian=True)
+    return {"VI": inverse / np.outer(spread, spread)}
 
 
 def rows_for_metric(metric: Metric, rows: Any, names: Sequence[str]) -> Any:
@@ -85,7 +99,7 @@ def _unit_rows(rows: Any, names: Sequence[str], centred: bool) -> Any:
     size = np.maximum(high, -low)
     cause = "one value throughout, so no correlation" if centred else "only zeros, so no cosine"
     problem = f"{cause} with other rows. Drop such rows or use another metric"
-    refuse_rows(low == high if centred else size == 0, names, problem)
+    refuse_rows(is_constant(low, high) if centred else size == 0, names, problem)
     if issparse(rows):
         owner = stored_rows(rows)
         rows.data /= size[owner]

@@ -48,7 +48,7 @@ def read_pairs(
     columns = [first, second, values] + ([] if weights is None else [weights])
     if len({np.shape(column) for column in columns}) > 1 or np.ndim(values) != 1:
         raise InputError("first, second, values and weights need one entry for each pair.")
-    pairs, values = _number_objects(first, second, names), as_floats(values)
+    pairs, values = number_objects(first, second, names), as_floats(values)
     if weights is not None:
         weights = as_floats(weights, "weights")
         if (lacking := np.isnan(weights) & ~np.isnan(values) & (pairs[1] != pairs[2])).any():
@@ -60,15 +60,23 @@ def read_pairs(
     return list_cells(*pairs, values, symmetrize), weights
 
 
-def _number_objects(
-    first: Any, second: Any, names: Iterable[Any] | None
+def number_objects(
+    first: Any, second: Any, names: Iterable[Any] | None, sort: bool = True
 ) -> tuple[Sequence[str], NDArray[np.intp], NDArray[np.intp]]:
     """The objects that two columns of labels speak of, and those columns as positions.
 
-    Without ``names``, whole numbers are put in order, and other labels as they first occur.
+    Without ``names``, labels come as they first occur; with ``sort``, whole numbers in order.
     """
     labels = pd.concat([pd.Series(first), pd.Series(second)], ignore_index=True)
-    whole = labels.dtype.kind in "iu"
+    # An array of rows holds whole numbers as floats.
+    if (
+        names is None
+        and labels.dtype.kind == "f"
+        and labels.abs().lt(2**53).all()
+        and not (labels % 1).any()
+    ):
+        labels = labels.astype(np.int64)
+    whole = sort and labels.dtype.kind in "iu"
     codes, found = pd.factorize(labels, sort=whole)
     codes, found = codes.reshape(2, -1), np.asarray(found)
     if (nameless := (codes < 0).any(axis=0)).any():

@@ -14,6 +14,7 @@ from scipy.spatial.distance import squareform
 from mdscale.data.answers import column_of, numbers_of, table_of
 from mdscale.data.blocks import one_blas_thread, sum_over_blocks
 from mdscale.data.cells import pair_name
+from mdscale.data.coding import is_constant
 from mdscale.data.correlations import MOST_CATEGORIES, category_codes, pearson, spearman
 from mdscale.data.names import checked_names
 from mdscale.data.polychoric import polychoric
@@ -165,9 +166,9 @@ class Questionnaire(Respondents):
             raise InputError(f"{self._items(infinite)} has an infinite answer. Make it missing.")
         if np.isnan(low).any():
             raise InputError(f"Nobody answered {self._items(np.isnan(low))}. Leave it out.")
-        if (low == high).any():
+        if (constant := is_constant(low, high)).any():
             raise InputError(
-                f"{self._items(low == high)} is constant: everyone gave the same answer, so it has "
+                f"{self._items(constant)} is constant: everyone gave the same answer, so it has "
                 "no correlation with anything. Leave it out."
             )
         if self.correlation == "polychoric":

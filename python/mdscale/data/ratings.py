@@ -20,6 +20,7 @@ from mdscale.data.blocks import weighted_totals
 from mdscale.data.cells import pair_name, pair_positions
 from mdscale.data.frames import is_frame
 from mdscale.data.names import as_text, checked_names
+from mdscale.data.pair_lists import number_objects
 from mdscale.data.resources import require_memory
 from mdscale.data.respondents import (
     Remark,
@@ -120,11 +121,9 @@ class Ratings(Respondents):
             )
         who, first, second, rating = (column_of(frame, name) for name in columns)
         source, sources = codes_of(who)
-        names = pd.unique(np.column_stack([first, second]).ravel())
-        names = list(dict.fromkeys(map(str, names)))
+        names, rows, others = number_objects(first, second, None, sort=False)
         shape = (len(sources), len(names), len(names))
         require_memory(32.0 * np.prod(shape), "These ratings", "Check the order of the columns.")
-        rows, others = codes_of(first, names)[0], codes_of(second, names)[0]
         cells = np.ravel_multi_index((source, rows, others), shape)
         if (row := first_repeat(cells, int(np.prod(shape)))) is not None:
             raise InputError(

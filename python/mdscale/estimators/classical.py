@@ -24,6 +24,7 @@ from mdscale.estimators.inputs import (
 )
 from mdscale.estimators.lazy_stress import LazyStress, StressBasis
 from mdscale.estimators.orientation import axis_signs
+from mdscale.estimators.placement import fitted_twins
 from mdscale.estimators.principal_axes import CentredRows
 from mdscale.estimators.triangulation import triangulate
 from mdscale.summary import Finding
@@ -208,9 +209,17 @@ class ClassicalMDS(DissimilarityInputMixin, LazyStress):
         return self._unit * ((new.rows - self._mean) @ self._directions)
 
     def _triangulate(self, table: Any) -> NDArray[np.float64]:
+        chunks = dissimilarity_chunks(self.input_, table, self.n_jobs)
+        return np.concatenate([self._place(values) for values in chunks])
+
+    def _place(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        # A fitted row's place may rest on imputed distances, which it does not bring along.
+        gaps = isinstance(self.input_, Features) and self.input_.has_gaps
+        twins = fitted_twins(values, self.input_) if gaps else np.full(len(values), -1)
+        placed, new = self.embedding_[twins], twins < 0 if gaps else slice(None)
         points = self.embedding_ / self._unit
-        chunks = map(self._squares, dissimilarity_chunks(self.input_, table, self.n_jobs))
-        return self._unit * np.concatenate([triangulate(s, points, self._norms) for s in chunks])
+        placed[new] = self._unit * triangulate(self._squares(values[new]), points, self._norms)
+        return placed
 
     def _squares(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Overwrite new objects' dissimilarities with their corrected squares."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from mdscale.data.coordinates import map_names, read_map
 from mdscale.data.frames import Floats
+from mdscale.data.names import is_shuffle, locate
 from mdscale.errors import InputError
 
 
@@ -83,10 +84,12 @@ class _Centred:
     @classmethod
     def of(cls, maps: Floats) -> Self:
         axes = np.array(maps.mT, float, order="C")
-        axes -= (centre := axes.mean(axis=-1, keepdims=True))
+        # Measured from the first point, points that coincide are at exactly zero.
+        axes -= (first := axes[..., :1].copy())
+        axes -= (mean := axes.mean(axis=-1, keepdims=True))
         size = np.abs(axes).max(axis=(-2, -1), keepdims=True)
         size[size == 0] = 1.0
-        return cls(axes / size, centre, size)
+        return cls(axes / size, first + mean, size)
 
     def restored(self, axes: Floats) -> Floats:
         return np.ascontiguousarray((axes * self.size + self.centre).mT)
@@ -111,7 +114,13 @@ def _matched(reference: Any, other: Any) -> list[Floats]:
         raise InputError(
             f"The maps have {len(target):,} and {len(source):,} objects. Keep only those in both."
         )
-    source = read_map(other, "the other map", map_names(reference))
+    given = map_names(reference), map_names(other)
+    names, labels = (
+        given[0] or getattr(reference, "names_", ()),
+        given[1] or getattr(other, "names_", ()),
+    )
+    if names != labels and (all(given) or is_shuffle(names, labels)):
+        source = source[locate(names, labels, "the rows of the other map")]
     if target.shape == source.shape:
         return [target, source]
     width = max(target.shape[1], source.shape[1])

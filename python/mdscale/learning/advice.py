@@ -9,6 +9,7 @@ from scipy.sparse import issparse
 import mdscale
 from mdscale.data.brand_grid import BrandGrid
 from mdscale.data.coding import column_spread, learn_categories, numeric_rows
+from mdscale.data.metrics import checked_metric
 from mdscale.data.ratings import Ratings
 from mdscale.data.tables import read_table
 from mdscale.errors import InputError
@@ -112,7 +113,7 @@ def _for_dissimilarities(data: Any, options: dict[str, Any]) -> tuple[str, Any, 
 
 
 def _for_features(X: Any, y: Any, metric: Any, new_samples: bool) -> tuple[str, Any, list[str]]:
-    table = read_table(X)
+    table, metric = read_table(X), checked_metric(metric)
     n_rows = len(table.names)
     if metric == "euclidean" and learn_categories(table):
         reason = "Some columns are categories, which Gower's distance handles and PCA does not."
@@ -124,12 +125,14 @@ def _for_features(X: Any, y: Any, metric: Any, new_samples: bool) -> tuple[str, 
     sparse, inspected = issparse(rows), rows[:: n_rows // _ROWS_INSPECTED + 1]
     if np.isinf(stored := rows.data if sparse else rows).any():
         raise InputError("Some values are infinite. Correct them, or mark them missing (NaN).")
+    if not sparse and np.isnan(inspected).all():
+        raise InputError("The values are missing, so there is nothing to map.")
     spreads = column_spread(inspected if sparse else inspected[:, ~np.isnan(inspected).all(axis=0)])
     unequal = not sparse and spreads.max() > _UNEQUAL_SPREAD * np.median(spreads) > 0
     if np.isnan(stored).any():
         reason = "Some values are missing: MDS uses the columns that each pair of rows shares."
         return _for_distance(n_rows, {"scale": "standard"} if unequal else {}, reason, new_samples)
-    if y is not None and holds_labels(y := read_outcome(y, n_rows)) and 1 < len(set(y)) < n_rows:
+    if y is not None and holds_labels(y := read_outcome(y, n_rows, X)) and 1 < len(set(y)) < n_rows:
         return "lda", mdscale.LDA(), ["The classes are known, and LDA separates them best."]
     reasons = [
         "Under Euclidean distance PCA gives the map of classical MDS, with no table of pairs."

@@ -28,7 +28,7 @@ def choose_components(
     *,
     share: float = 0.9,
     standardize: bool | None = None,
-    random_state: int | None = 0,
+    random_state: Any = 0,
 ) -> int:
     """The number of principal components, or of factors, worth keeping.
 

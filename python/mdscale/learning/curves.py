@@ -67,7 +67,7 @@ def diagnose(
     *,
     target: float = 1.0,
     cv: Any = 5,
-    random_state: int | None = 0,
+    random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> Diagnosis:
     """Say whether a model suffers from bias or from variance, and what to do next.
@@ -90,7 +90,7 @@ def diagnose(
     """
     labels = predicts_labels(model)
     # A pipeline may take what is no table, such as a list of documents.
-    y = read_outcome(y, (np.shape(X) or read_table(X).shape)[0])
+    y = read_outcome(y, (np.shape(X) or read_table(X).shape)[0], X)
     rng = generator(random_state)
     folds = [
         (_mixed(training, y, rng) if labels else rng.permutation(training), validation)

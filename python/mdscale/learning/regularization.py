@@ -63,7 +63,7 @@ def regularization_path(
     alphas: ArrayLike | None = None,
     task: str = "auto",
     cv: Any = 5,
-    random_state: int | None = 0,
+    random_state: Any = 0,
 ) -> RegularizationPath:
     """Fit penalised least squares at many penalties, standardising inside each fold.
 
@@ -91,7 +91,7 @@ def regularization_path(
     check_choice("penalty", penalty, ["l2", "l1"])
     check_choice("task", task, ["auto", "regression", "classification"])
     features = Sample(X)
-    X, y = features.dense(), read_outcome(y, features.n_rows)
+    X, y = features.dense() * (features.variances > 0), read_outcome(y, features.n_rows, X)
     labels = holds_labels(y) if task == "auto" else task == "classification"
     folds = make_folds(cv, y, labels, random_state).split(X, y)
     classes, targets = _targets(y, labels)

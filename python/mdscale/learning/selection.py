@@ -22,6 +22,7 @@ from mdscale.errors import InputError, check_count
 from mdscale.learning.capacity import vc_bound
 from mdscale.learning.validation import (
     as_input_errors,
+    as_seed,
     check_class_sizes,
     ignorant_model,
     make_folds,
@@ -82,7 +83,7 @@ def select_components(
     cv: Any = 5,
     test_size: float = 0.25,
     scoring: str | None = None,
-    random_state: int | None = 0,
+    random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> Selection:
     """Choose a reducer's ``n_components`` by the cross-validated score of the model after it.
@@ -119,11 +120,15 @@ def select_components(
     """
     labels = predicts_labels(model)
     n_given, n_features = read_table(X).shape
-    y = read_outcome(y, n_given)
+    y = read_outcome(y, n_given, X)
     if labels:
         check_class_sizes(y, least=2)
     X, X_test, y, y_test = train_test_split(
-        X, y, test_size=test_size, stratify=y if labels else None, random_state=random_state
+        X,
+        y,
+        test_size=test_size,
+        stratify=y if labels else None,
+        random_state=as_seed(random_state),
     )
     folds = list(make_folds(cv, y, labels, random_state).split(X, y))
     n_rows = min(len(training) for training, _ in folds)

@@ -35,7 +35,7 @@ def predicts_labels(model: Any) -> bool:
     return bool(is_classifier(model))
 
 
-def make_folds(cv: Any, y: NDArray[Any], labels: bool, random_state: int | None) -> Any:
+def make_folds(cv: Any, y: NDArray[Any], labels: bool, random_state: Any) -> Any:
     """``cv`` shuffled folds, stratified by label; a scikit-learn splitter is kept as it is.
 
     Files are often sorted by group or date, so folds in file order would not be comparable.
@@ -49,7 +49,13 @@ def make_folds(cv: Any, y: NDArray[Any], labels: bool, random_state: int | None)
     if labels:
         check_class_sizes(y, int(cv))
     folds = check_cv(cv, y, classifier=labels)
-    return type(folds)(cv, shuffle=True, random_state=random_state)
+    return type(folds)(cv, shuffle=True, random_state=as_seed(random_state))
+
+
+def as_seed(random_state: Any) -> Any:
+    """What scikit-learn takes, which is all that mdscale does but a ``Generator``."""
+    is_generator = isinstance(random_state, np.random.Generator)
+    return int(random_state.integers(2**32)) if is_generator else random_state
 
 
 def check_class_sizes(y: NDArray[Any], least: int) -> None:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
+from mdscale.data.blocks import one_blas_thread
+from mdscale.data.coding import SAME_VALUE
 from mdscale.data.frames import Floats
 from mdscale.data.resources import require_memory
 from mdscale.estimators.eigen import Eigenpairs, block_krylov, highest_eigenpairs
@@ -48,7 +50,7 @@ class CentredTable:
     @property
     def effective_n(self) -> float:
         """Kish's effective sample size."""
-        return float(1 / (self.weights @ self.weights))
+        return float(1 / np.square(self.weights).sum())
 
     @property
     def variances(self) -> Floats:
@@ -144,7 +146,10 @@ class CentredTable:
             (side, side), lambda v: self._gram_times(v[None] / total), dtype=float
         )
         start = np.random.default_rng(0).normal(size=side)
-        values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=2 * count + 8, tol=1e-9)
+        with one_blas_thread():
+            values, vectors = eigsh(
+                operator, count, which="LA", v0=start, ncv=2 * count + 8, tol=1e-9
+            )
         return Eigenpairs(values[::-1] * total, vectors[:, ::-1])
 
     def _gram_times(self, rows: Floats) -> Floats:
@@ -170,7 +175,8 @@ class CentredTable:
         else:
             squares = np.einsum("ij,ij->j", self._values, self._values) / self.shape[0]
         variances = squares - self._offset**2
-        return np.where(variances <= 1e-12 * self._offset**2, 0.0, variances)
+        rounding = np.maximum(1e-12 * self._offset**2, (SAME_VALUE * self.mean) ** 2)
+        return np.where(variances <= rounding, 0.0, variances)
 
 
 def _leading(gram: Floats, count: int) -> Eigenpairs:
@@ -196,8 +202,12 @@ def _origin(values: Any, weights: Floats) -> Floats:
     first = values[np.argmax(weights)]
     spans = np.abs(first) / _LARGEST_OFFSET
     # A few rows clear most columns; all rows decide for the others.
-    doubtful = spans > np.ptp(values[:: len(values) // 16 + 1], axis=0)
-    return first if np.any(spans[doubtful] > np.ptp(values[:, doubtful], axis=0)) else origin
+    counted = np.flatnonzero(weights > 0)
+    doubtful = spans > np.ptp(values[counted[:: len(counted) // 16 + 1]], axis=0)
+    is_far = doubtful.any() and np.any(
+        spans[doubtful] > np.ptp(values[:, doubtful][counted], axis=0)
+    )
+    return first if is_far else origin
 
 
 def _shifted(values: Any, origin: Floats) -> Any:

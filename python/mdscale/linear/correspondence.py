@@ -67,7 +67,7 @@ class CorrespondenceAnalysis(MapEstimator):
         Which distances are chi-square distances: those among rows and those among columns;
         among rows alone; among columns alone; or none, with the inertia shared equally.
     supplementary_rows, supplementary_columns : sequence of names
-        These are placed on the map without shaping it.
+        These are placed on the map without shaping it. So is a row or column of totals.
 
     Attributes
     ----------
@@ -116,6 +116,8 @@ class CorrespondenceAnalysis(MapEstimator):
         _check_cells(sample.values, sample.names, sample.columns)
         # Scaling keeps the totals finite.
         counts = sample.values / (sample.values.max() or 1.0)
+        rows &= ~_is_total(counts, rows, sample.names)
+        columns &= ~_is_total(counts.T, columns, sample.columns)
         by_row = Profiles.of(counts, rows, columns, sample.names, "row")
         by_column = Profiles.of(counts.T, columns, rows, sample.columns, "column")
         self.row_masses_ = pd.Series(by_row.masses, as_index(sample.names))
@@ -251,13 +253,22 @@ class CorrespondenceAnalysis(MapEstimator):
 
 
 def _active(names: Sequence[str], supplementary: Any, side: str) -> NDArray[np.bool_]:
-    wanted = [supplementary] if isinstance(supplementary, str) else supplementary
+    wanted = [supplementary] if np.isscalar(supplementary) else supplementary
     active = np.ones(len(names), dtype=bool)
-    if wanted := list(wanted):
+    if wanted is not None and (wanted := list(wanted)):
         active[locate(wanted, names, f"the table's {side}")] = False
     if not active.any():
         raise InputError(f"All the {side} are supplementary, so none is left to shape the map.")
     return active
+
+
+def _is_total(counts: Floats, active: NDArray[np.bool_], names: Sequence[str]) -> Any:
+    """Marks a cross table's margin: a named first or last row that is the sum of the others."""
+    found = np.zeros(len(names), dtype=bool)
+    for end in (0, -1):
+        if active.sum() > 2 and not names[end].isdigit():
+            found[end] = np.allclose(2 * counts[end], counts.sum(axis=0), rtol=1e-9, atol=0)
+    return found
 
 
 def _check_cells(counts: Floats, rows: Sequence[str], columns: Sequence[str]) -> None:

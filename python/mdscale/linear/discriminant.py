@@ -16,7 +16,7 @@ from mdscale.errors import InputError, check_count, counted, name_list
 from mdscale.estimators.base import forget_fit
 from mdscale.linear.base import LinearMap, axis_table, labelled, loadings_table, percent
 from mdscale.linear.centred import CentredTable
-from mdscale.linear.sample import Sample, read_classes
+from mdscale.linear.sample import Sample, in_row_order, read_classes
 from mdscale.linear.scatter import ENOUGH_ROWS_PER_COLUMN, Within, informative_rows
 from mdscale.summary import Finding
 
@@ -66,7 +66,7 @@ class LDA(ClassifierMixin, LinearMap):
         """Find the discriminants of the classes ``y``. ``sample_weight`` holds sampling weights."""
         forget_fit(self)
         sample = Sample(X, sample_weight)
-        self.classes_, self.labels_ = read_classes(y, sample)
+        self.classes_, self.labels_ = read_classes(y, sample, X)
         sample.require_variation()
         table = sample.varying_part()
         count = self._count(table.shape[1])
@@ -104,6 +104,10 @@ class LDA(ClassifierMixin, LinearMap):
         """Each row's most probable class."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose class is predicted rightly."""
+        return super().score(X, in_row_order(y, X), in_row_order(sample_weight, X))
 
     def fitted_classes(self) -> pd.Categorical:
         """The class of each row of the map."""

@@ -13,7 +13,7 @@ from mdscale.data.brand_grid import BrandGrid
 from mdscale.data.coding import column_names, numeric_rows
 from mdscale.data.features import dominant_column
 from mdscale.data.frames import as_floats
-from mdscale.data.names import take_names
+from mdscale.data.names import is_unlabelled, take_names
 from mdscale.data.respondents import check_case_weights
 from mdscale.data.tables import Table, read_table
 from mdscale.errors import InputError, name_list
@@ -106,11 +106,21 @@ def new_rows(estimator: Any, X: Any) -> Table:
     return Table(values, table.names)
 
 
-def read_outcome(y: Any, n_rows: int) -> NDArray[Any]:
-    """One label or number per row, in the rows' order."""
+def in_row_order(values: Any, X: Any) -> Any:
+    """A series that has the labels of a frame's rows in another order, put in their order."""
+    if not isinstance(values, pd.Series) or not isinstance(X, pd.DataFrame):
+        return values
+    own, rows = values.index, X.index
+    if own.equals(rows) or is_unlabelled(own) or is_unlabelled(rows) or len(own) != len(rows):
+        return values
+    return values.loc[rows] if rows.is_unique and rows.isin(own).all() else values
+
+
+def read_outcome(y: Any, n_rows: int, X: Any = None) -> NDArray[Any]:
+    """One label or number for each of the ``n_rows`` of ``X``, in their order."""
     if y is None:
         raise InputError("This requires y to be passed, but the target y is None. Give the labels.")
-    given = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    given = np.asarray(in_row_order(y, X), dtype=object if isinstance(y, list | tuple) else None)
     if given.shape not in [(n_rows,), (n_rows, 1)]:
         raise InputError(
             f"y has the shape {given.shape}. Give one value for each of {n_rows:,} rows."
@@ -134,9 +144,9 @@ def holds_labels(outcome: NDArray[Any]) -> bool:
     return len(distinct) <= _MOST_NUMBERED_CLASSES and not (distinct % 1).any()
 
 
-def read_classes(y: Any, sample: Sample) -> tuple[NDArray[Any], NDArray[np.intp]]:
+def read_classes(y: Any, sample: Sample, X: Any = None) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """The classes that have any weight, sorted, and each row's position among them or −1."""
-    codes, classes = pd.factorize(read_outcome(y, sample.shape[0]), sort=True)
+    codes, classes = pd.factorize(read_outcome(y, sample.shape[0], X), sort=True)
     if classes.dtype.kind == "f" and type_of_target(classes) == "continuous":
         raise InputError("Unknown label type: y is continuous. Give classes, or cut y into bands.")
     weighted = np.bincount(codes, sample.weights) > 0
@@ -169,7 +179,8 @@ def _numbers(table: Table) -> Any:
 def _weights(sample_weight: Any, table: Table) -> NDArray[np.float64] | None:
     if sample_weight is None:
         return None
-    weights, n_rows = as_floats(sample_weight, "weights"), len(table.names)
+    weights = as_floats(in_row_order(sample_weight, table.values), "weights")
+    n_rows = len(table.names)
     if weights.shape != (n_rows,):
         raise InputError(f"sample_weight has the shape {weights.shape}, for {n_rows:,} rows.")
     check_case_weights(weights, table.names, "row")
