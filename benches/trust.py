@@ -195,6 +195,15 @@ def equal_groups(
     return result.p_value, result.shifts["p_value"].min()
 
 
+def segments_by_taste(gap: float, rng: np.random.Generator) -> tuple[float, float]:
+    """Two segments who see the objects alike, and whose mean ideal points lie ``gap`` apart."""
+    places = rng.uniform(-1.7, 1.7, (N_OBJECTS, 2))
+    tables = {side: liking(rng, np.add(places, [side * gap / 2, 0]), 75, None) for side in (-1, 1)}
+    model = mds.Unfolding(values="similarity", n_init=1)
+    result = compare_groups(model, tables, None, 19, random_state=rng)
+    return result.p_value, result.shifts["p_value"].min()
+
+
 def random_piles(rng: np.random.Generator) -> mds.Ratings:
     return mds.Ratings.from_card_sort(rng.integers(4, size=(20, N_OBJECTS)))
 
@@ -214,6 +223,10 @@ def group_levels() -> None:
     print_table(
         ["Data", "Estimator", "Groups", "Spread of weights", "Map differs", "Some object moved"],
         ((c[1].__name__, c[0], *c[2:], *rejected(partial(equal_groups, *c))) for c in groups),
+    )
+    print_table(
+        ["Unfolding: gap between the segments' tastes", "Map differs", "Some object moved"],
+        ((gap, *rejected(partial(segments_by_taste, gap), 200)) for gap in (0, 1)),
     )
 
 

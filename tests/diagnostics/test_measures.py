@@ -75,3 +75,30 @@ def test_shepard_has_one_labelled_row_per_observed_pair():
 def test_coordinates_alone_have_no_measures():
     with pytest.raises(mds.InputError, match=r"mdscale\.stress"):
         fit_measures(TABLE)
+
+
+def test_sources_count_in_every_measure_by_their_weights():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(12, 2))
+    views = [mds.pairwise(points + rng.normal(0, noise, points.shape)) for noise in (0.1, 0.6)]
+    weighted = mds.MultiViewMDS(view_weights=[3, 1]).fit(views)
+    repeated = mds.MultiViewMDS().fit([views[0]] * 3 + views[1:])
+    assert fit_measures(weighted)["stress1"] == pytest.approx(weighted.stress_)
+    np.testing.assert_allclose(fit_measures(weighted), fit_measures(repeated), atol=1e-5)
+
+
+@pytest.mark.parametrize("missing", [0, 0.5])
+def test_neighbours_are_ranked_among_partners_and_ties_do_not_count(missing):
+    rng = np.random.default_rng(0)
+    values = np.ceil(mds.pairwise(rng.normal(size=(20, 5))).condensed)
+    data = mds.Dissimilarities(np.where(rng.random(190) < missing, np.nan, values))
+    model, errors = mds.MetricMDS(n_init=1).fit(data), []
+    for index, row in enumerate(data.to_numpy()):
+        others = np.flatnonzero(~np.isnan(row) & (np.arange(20) != index))
+        mapped = np.linalg.norm(model.embedding_[others] - model.embedding_[index], axis=1)
+        ranks = np.lexsort((mapped, row[others])).argsort() + 1, mapped.argsort().argsort() + 1
+        k = min(5, len(others) // 2)
+        excess = [(a[b <= k] - k).clip(min=0).sum() for a, b in (ranks, ranks[::-1])]
+        errors.append(np.divide(excess, k * (2 * len(others) - 3 * k + 1) / 2))
+    found = fit_measures(model)[["trustworthiness", "continuity"]]
+    np.testing.assert_allclose(found, 1 - np.mean(errors, axis=0))

@@ -117,3 +117,10 @@ def test_mean_ratings_place_an_object_among_several_sources(files):
     )
     placed = run("place", "model.mds", "m.csv", "--values=dissimilarity")
     assert placed["coordinates"] == found["coordinates"]
+
+
+def test_a_table_joins_respondents_as_a_view_that_is_not_resampled():
+    table = EXAMPLES / "brand_attributes.csv"
+    found = run("map", *RATINGS, "--method=multiview", "--features", table, "--bootstrap=5")
+    assert found["source_names"] == ["brand_ratings", "brand_attributes"]
+    assert np.min(found["standard_errors"]) > 0

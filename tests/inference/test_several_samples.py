@@ -93,3 +93,23 @@ def test_an_unfoldings_groups_differ_where_an_object_is_seen_elsewhere():
 def test_sources_that_cannot_be_resampled_are_refused(call, message):
     with pytest.raises(mds.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("n_axes", [1, 2])
+def test_an_unfoldings_pictures_are_about_its_objects(n_axes):
+    table = liking(40)
+    model = mds.Unfolding(n_axes, values="similarity", n_init=1).fit(table)
+    spread, groups = bootstrap(model, table, 5), compare_groups(model, table, [0, 1] * 20, 3)
+    axes = Figure().subplots(3)
+    assert len(mds.plot.map(model, bootstrap=spread, ax=axes[0]).patches) == 14
+    mds.plot.segments(groups, onto=model, ax=axes[1])
+    assert set(table.columns) <= {text.get_text() for text in axes[1].texts}
+    ticks = mds.plot.stress_per_point(model, ax=axes[2]).get_yticklabels()
+    assert {tick.get_text() for tick in ticks} == set(table.columns)
+
+
+def test_an_indscal_resample_that_loses_an_object_is_left_out():
+    values = ratings(25).values.copy()
+    values[2:, :13] = np.nan
+    with pytest.warns(mds.MDSWarning, match="resamples had too few answers"):
+        assert bootstrap(mds.INDSCAL(n_init=1), mds.Ratings(values), 30, n_init=1).n_resamples < 30

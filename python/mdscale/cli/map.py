@@ -58,7 +58,7 @@ def command(
     from mdscale.io.reading import read_with
     from mdscale.io.writing import check_table_path, write_table
 
-    inputs = [file, extras.attributes, settings["design"], *settings["also"]]
+    inputs = [file, extras.attributes, settings["design"], settings["features"], *settings["also"]]
     check_outputs(inputs, [output, save, *extras.outputs()])
     if output:
         check_table_path(output)

@@ -129,12 +129,14 @@ def _drift(request: Request) -> Plan:
 
 def _several(name: str) -> Callable[[Request], Plan]:
     def plan(request: Request) -> Plan:
-        options, also, by = request.options, *map(request.settings.get, ("also", "by"))
+        options = request.options
         options.refuse(["winsorize"], name)
         distances = options.distance_settings(request.reading.layout)
         distances.pop("winsorize", None)
-        data = gather_sources(request.file, request.reading, options, also or (), by)
-        return Plan(build(name, request.without("also", "by"), **distances), data=data)
+        if "features" in request.settings:
+            distances.setdefault("metric", "gower")
+        data = gather_sources(request.file, request.reading, options, request.settings)
+        return Plan(build(name, request.without("also", "by", "features"), **distances), data=data)
 
     return plan
 
@@ -157,7 +159,7 @@ METHODS = {
     "indscal": Method(_plain("INDSCAL"), ("ratings", "cardsort"), _LEVEL),
     "idioscal": Method(_plain("INDSCAL", model="idioscal"), ("ratings", "cardsort"), _LEVEL),
     "unfolding": Method(_unfolding, ("features",), (*_LEVEL, "conditionality")),
-    "multiview": Method(_several("MultiViewMDS"), settings=(*_SOURCES, "fusion")),
+    "multiview": Method(_several("MultiViewMDS"), settings=(*_SOURCES, "fusion", "features")),
     "dynamic": Method(_several("DynamicMDS"), settings=(*_SOURCES, "smoothness", "window")),
     "constrained": Method(_constrained, settings=(*_LEVEL, "constraint", "design")),
     "drift": Method(_drift, ("matrix", "pairs"), _LEVEL, directed=True),

@@ -12,6 +12,7 @@ from mdscale.diagnostics.neighbours import neighbourhoods
 from mdscale.errors import InputError, check_count
 from mdscale.estimators.base import FittedPairs, MapEstimator
 from mdscale.estimators.inputs import all_pairs
+from mdscale.estimators.several import SourcesEstimator
 from mdscale.estimators.stress import fit_pairs
 
 MOST_PAIRS = 2_000_000
@@ -49,7 +50,9 @@ def fit_measures(
     check_count("n_neighbors", n_neighbors)
     pairs = pairs_of(model, max_pairs)
     local = _among_some_objects(model, len(pairs.first)) if pairs.sampled else None
-    return pd.Series(_stresses(pairs) | neighbourhoods(local or pairs, n_neighbors), name="fit")
+    shares = model._matrices.shares if isinstance(model, SourcesEstimator) else np.ones(1)
+    measures = _stresses(pairs, shares) | neighbourhoods(local or pairs, shares, n_neighbors)
+    return pd.Series(measures, name="fit")
 
 
 def shepard(model: MapEstimator, *, max_pairs: int | None = MOST_PAIRS) -> pd.DataFrame:
@@ -110,11 +113,11 @@ def _among_some_objects(model: Any, n_pairs: int) -> FittedPairs | None:
     return fit_pairs(some, model.embedding_[chosen]) if some.n_observed > size else None
 
 
-def _stresses(pairs: FittedPairs) -> dict[str, float]:
+def _stresses(pairs: FittedPairs, shares: Floats) -> dict[str, float]:
     """The measures of distances against disparities. Their squares are averaged over sources."""
     # Each source's pairs stand together.
     counts = np.array([len(pairs.first)]) if pairs.source is None else np.bincount(pairs.source)
-    counts = counts[counts > 0]
+    shares, counts = shares[np.flatnonzero(counts)], counts[counts > 0]
     firsts = counts.cumsum() - counts
     weights = pairs.weights / pairs.weights.max()
     unit = pairs.distances.max() or 1.0
@@ -127,22 +130,22 @@ def _stresses(pairs: FittedPairs) -> dict[str, float]:
         departures = values - np.repeat(dot(values, 1.0) / np.add.reduceat(weights, firsts), counts)
         return departures * (np.abs(departures) > 1e-12)
 
+    def mean_ratio(above: Floats, below: Floats) -> float:
+        if not (used := (below > 0) & (shares > 0)).any():
+            return np.nan
+        return float(np.average(above[used] / below[used], weights=shares[used]))
+
     def squared_cosine(a: Floats, b: Floats) -> float:
-        return min(_mean_ratio(dot(a, b) ** 2, dot(a, a) * dot(b, b)), 1.0)
+        return min(mean_ratio(dot(a, b) ** 2, dot(a, a) * dot(b, b)), 1.0)
 
     residuals, spread = distances - disparities, centred(distances)
     misfit, accounted = dot(residuals, residuals), squared_cosine(distances, disparities)
     return {
-        "stress1": np.sqrt(_mean_ratio(misfit, dot(distances, distances))),
-        "stress2": np.sqrt(_mean_ratio(misfit, dot(spread, spread))),
+        "stress1": np.sqrt(mean_ratio(misfit, dot(distances, distances))),
+        "stress2": np.sqrt(mean_ratio(misfit, dot(spread, spread))),
         "normalized_raw_stress": 1 - accounted,
         "s_stress": np.sqrt(1 - squared_cosine(distances**2, disparities**2)),
         "dispersion_accounted_for": accounted,
         "tucker_congruence": np.sqrt(accounted),
         "r2": squared_cosine(spread, centred(disparities)),
     }
-
-
-def _mean_ratio(above: Floats, below: Floats) -> float:
-    defined = below > 0
-    return float(np.mean(above[defined] / below[defined])) if defined.any() else np.nan

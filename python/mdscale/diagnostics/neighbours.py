@@ -1,6 +1,7 @@
 """Whether neighbours in the data and neighbours on the map are the same objects."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -14,28 +15,30 @@ from mdscale.estimators.base import FittedPairs
 _RUN_PAIRS = 1 << 16
 
 
-def neighbourhoods(pairs: FittedPairs, size: int) -> dict[str, float]:
-    """Venna and Kaski's two measures, with each object's neighbours ranked among its partners."""
-    errors = [np.empty((2, 0))]
-    for given, mapped in _partner_tables(pairs):
+def neighbourhoods(pairs: FittedPairs, shares: Floats, size: int) -> dict[str, float]:
+    """Venna and Kaski's two measures, with each object's neighbours ranked among its partners.
+
+    ``shares`` says how much each source counts.
+    """
+    errors, total = np.zeros(2), 0.0
+    for given, mapped, sources in _partner_tables(pairs):
         partners = np.isfinite(given).sum(axis=1)
         sizes = np.minimum(size, partners // 2)
-        if (ranked := sizes > 0).any():
+        if (weights := shares[sources] * (sizes > 0)).any():
             excess = np.array([_excess(mapped, given, sizes), _excess(given, mapped, sizes)])
             worst = sizes * (2 * partners - 3 * sizes + 1) / 2
-            errors.append(excess[:, ranked] / worst[ranked])
-    scores = 1 - np.hstack(errors).mean(axis=1) if len(errors) > 1 else [np.nan] * 2
-    return dict(zip(["trustworthiness", "continuity"], scores, strict=True))
+            errors, total = errors + excess @ (weights / worst.clip(min=1)), total + weights.sum()
+    return dict(zip(["trustworthiness", "continuity"], 1 - errors / (total or np.nan), strict=True))
 
 
-def _partner_tables(pairs: FittedPairs) -> Iterator[tuple[Floats, Floats]]:
-    """Dissimilarities and distances, with a row for each object in each source, padded with ∞."""
+def _partner_tables(pairs: FittedPairs) -> Iterator[tuple[Floats, Floats, Any]]:
+    """Dissimilarities and distances, padded with ∞, and each row's source. A row is an object."""
     n, count = len(pairs.names), len(pairs.first)
     if pairs.source is None and count == pair_count(n):
         given, mapped = squareform(pairs.dissimilarities), squareform(pairs.distances)
         given.flat[:: n + 1] = mapped.flat[:: n + 1] = np.inf
-        n_runs = n * n // _RUN_PAIRS + 1
-        yield from zip(np.array_split(given, n_runs), np.array_split(mapped, n_runs), strict=True)
+        step = _RUN_PAIRS // n + 1
+        yield from ((given[at : at + step], mapped[at : at + step], 0) for at in range(0, n, step))
         return
     offset = 0 if pairs.source is None else n * pairs.source
     ends = np.r_[offset + pairs.first, offset + pairs.second], np.tile(np.arange(count), 2)
@@ -50,7 +53,7 @@ def _partner_tables(pairs: FittedPairs) -> Iterator[tuple[Floats, Floats]]:
         n_runs = min(len(owners), len(owners) * len(slots) // _RUN_PAIRS + 1)
         for run in np.array_split(owners[:, None], n_runs):
             cells = listed[np.where(slots < partners[run], owned.indptr[run] + slots, -1)]
-            yield given[cells], mapped[cells]
+            yield given[cells], mapped[cells], run[:, 0] // n
 
 
 def _excess(choosing: Floats, judging: Floats, sizes: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Individual differences scaling: one common map, which each respondent stretches."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -127,20 +128,20 @@ class INDSCAL(SourcesEstimator):
     def refit_counts(self, counts: Floats, n_init: int = 1) -> Floats:
         """The common map for each row of ``counts``: how often to take each fitted source.
 
-        The first of each fit's ``n_init`` starts is this one.
+        The first of each fit's ``n_init`` starts is this one. It is NaN if an object has no rating.
         """
-        data, rng = self._matrices, self._generator()
-        problem, model = data.problem(self._scaling(), self.n_jobs), self._model(data)
-        plan = self._plan(
-            problem.n_pairs, rng, n_starts=n_init, init="given", tolerance=_REFIT_TOLERANCE
-        )
-        stretches = self._stretches()
+        data, rng, maps = self._matrices, self._generator(), []
+        points, stretches = at_unit_distance(self.embedding_), self._stretches()
         stretches = stretches / np.abs(stretches).max(axis=(1, 2), keepdims=True).clip(min=1e-300)
-        start = self._parameters(at_unit_distance(self.embedding_), stretches)
-        maps = []
-        for shares in counts * data.shares:
-            solution = problem.solve(model, [start], plan, shares)
-            maps.append(self._normalised(solution, data, shares / shares.sum())[0])
+        search = {"n_starts": n_init, "init": "given", "tolerance": _REFIT_TOLERANCE}
+        for row in counts:
+            drawn = replace(data, shares=row * data.shares).take(np.flatnonzero(row))
+            problem = drawn.problem(self._scaling(), self.n_jobs)
+            start = self._parameters(points, stretches[row > 0])
+            plan = self._plan(problem.n_pairs, rng, **search)
+            solution = problem.solve(self._model(drawn), [start], plan, drawn.shares)
+            is_whole = drawn.presence().any(axis=0).all()
+            maps.append(self._normalised(solution, drawn)[0] if is_whole else np.nan * points)
         return np.array(maps)
 
     def method_text(self) -> str:
@@ -168,17 +169,14 @@ class INDSCAL(SourcesEstimator):
         own = stretches if self._turns else stretches.diagonal(0, 1, 2)
         return np.concatenate([as_axes(points).ravel(), own.ravel()])
 
-    def _normalised(
-        self, solution: Solution, data: SourceMatrices, shares: Floats | None = None
-    ) -> tuple[Floats, Floats]:
+    def _normalised(self, solution: Solution, data: SourceMatrices) -> tuple[Floats, Floats]:
         """The common map, and matrices whose mean square is the identity, for data of size 1."""
         n, k = len(data.names), self.n_components
-        shares = data.shares if shares is None else shares
         points, own = as_points(solution.parameters[: n * k], n), solution.parameters[n * k :]
         own = own.reshape(-1, k, k) if self._turns else own.reshape(-1, 1, k) * np.eye(k)
         own = own * best_scales(solution.assessment)[:, None, None]
         squares = own @ own.mT
-        mean = np.tensordot(shares, squares, 1)
+        mean = np.tensordot(data.shares, squares, 1)
         points = (points - points.mean(axis=0)) @ _power(mean, 0.5)
         order = np.eye(k)[:, np.argsort(-points.var(axis=0), kind="stable")]
         turn = principal_rotation(points) if self._turns else order * axis_signs(points @ order)

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
 
 from mdscale import _core
 from mdscale.data.cells import pair_count, pair_positions
@@ -95,12 +96,13 @@ class SourceMatrices:
 
     def presence(self) -> NDArray[np.bool_]:
         """For each source and object, whether the object has a pair there."""
-        present = np.full((len(self.values), len(self.names)), not np.isnan(self.values).any())
-        if present.all():
-            return present
-        sources, pairs = np.nonzero(~np.isnan(self.values))
-        for side in np.triu_indices(len(self.names), 1):
-            present[sources, side[pairs]] = True
+        observed, present = (
+            ~np.isnan(self.values),
+            np.ones((len(self.values), len(self.names)), bool),
+        )
+        # An object lacks n − 1 pairs when it is absent.
+        for source in np.flatnonzero((~observed).sum(axis=1) >= len(self.names) - 1):
+            present[source] = squareform(observed[source], checks=False).any(axis=0)
         return present
 
     def comparable(self, ranks: bool) -> Floats:

@@ -1,6 +1,6 @@
 """Do segments or waves see the objects differently, and which objects move?"""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -114,7 +114,7 @@ def compare_groups(
     whole = kind(Refitter(fitted_to(estimator, data, fit_params, n_jobs), fit_params, rng), data)
     codes, labels = _coded(whole, groups)
     sample, kept = _reweighted(whole, codes), codes >= 0
-    codes, note = codes[kept], "respondents with no group or no weight were left out."
+    codes = codes[kept]
     # The model's own map may favour the group with the larger weights, and so bias the test.
     everyone = np.nan_to_num(sample.maps((sample.strata[0][None] > 0).astype(int)))
     compare = partial(_compare, sample, align_maps(whole.places, everyone)[0])
@@ -135,9 +135,19 @@ def compare_groups(
         pd.DataFrame({"shift": shift, **of_objects}, index=frames[0].index),
         dict(zip(labels, np.bincount(codes).tolist(), strict=True)),
         len(null),
-        () if kept.all() else (f"{np.count_nonzero(~kept):,} {note}",),
+        tuple(_notes(whole, np.count_nonzero(~kept))),
         findings,
     )
+
+
+def _notes(sample: Sample, n_left_out: int) -> Iterator[str]:
+    if n_left_out:
+        yield f"{n_left_out:,} respondents with no group or no weight were left out."
+    if isinstance(sample, PreferenceSample):
+        yield (
+            "The maps of the objects are compared, not the ideal points. Groups with other tastes "
+            "see the objects from elsewhere, which can also change their maps."
+        )
 
 
 def _checked(estimator: Any, data: Any, groups: Any) -> tuple[Any, Any]:

@@ -20,11 +20,13 @@ _MOST_EIGENVALUES = 20
 def shepard(model: Any, *, ax: Axes | None = None) -> Axes:
     """Distances against dissimilarities, with the fitted line and the worst pairs named.
 
-    A map of more than 50,000 pairs is shown by a sample of them.
+    Where each source or respondent has a transformation of its own, the disparities stand in for
+    the dissimilarities. A map of more than 50,000 pairs is shown by a sample of them.
     """
     pairs = pairs_of(model, _MOST_PAIRS)
     table = pair_table(pairs)
-    points = table[["dissimilarity", "distance"]]
+    is_one = pairs.source is None and getattr(model, "conditionality", None) != "row"
+    points = table[["dissimilarity" if is_one else "disparity", "distance"]]
     misfit = table["weight"] ** 0.5 * table["residual"].abs()
     worst = misfit.nlargest(3).index
     worst = worst[table["residual"].abs()[worst] > 1e-3 * table["distance"].max()]
@@ -32,14 +34,16 @@ def shepard(model: Any, *, ax: Axes | None = None) -> Axes:
         look = point_look(len(table))
         look |= {"s": max(look["s"] / 2.5, 2), "alpha": look["alpha"] * 0.55, "linewidths": 0}
         ax.scatter(*points.to_numpy().T, color=BLUE, **look)
-        if pairs.source is None:
-            line = table.sort_values(["dissimilarity", "disparity"])
-            ax.plot(line["dissimilarity"], line["disparity"], color=INK, linewidth=1.4, zorder=5)
+        line = np.array([points.iloc[:, 0], table["disparity"]])
+        ax.plot(*line[:, np.lexsort(line[::-1])], color=INK, linewidth=1.4, zorder=5)
         ax.plot(*points.loc[worst].to_numpy().T, "o", markersize=5, color=ORANGE, zorder=5)
         avoid(ax, points=points)
         names = table["first"][worst] + " – " + table["second"][worst]
+        if pairs.source is not None:
+            names += " (" + table["source"][worst] + ")"
         add_labels(ax, points.loc[worst], names, color=ORANGE, fontsize=9)
-        ax.set(xlabel="Dissimilarity in the data", ylabel="Distance on the map")
+        across = "Dissimilarity in the data" if is_one else "Dissimilarity, as transformed"
+        ax.set(xlabel=across, ylabel="Distance on the map")
         ax.margins(0.04, 0.08)
         sample = f" A sample of {len(table):,} pairs." if pairs.sampled else ""
         headline(ax, "Shepard diagram", f"One dot per pair; tighter is better.{sample}")
@@ -50,14 +54,16 @@ def stress_per_point(model: Any, *, most: int = 25, ax: Axes | None = None) -> A
     """The shares of the stress of the ``most`` objects that fit worst."""
     if not hasattr(model, "stress_per_point_"):
         raise InputError(f"{type(model).__name__} has no stress. Pass a fitted MDS model.")
-    shares = np.asarray(model.stress_per_point_)
+    # The objects of an unfolding are its columns.
+    shares = getattr(model, "stress_per_column_", model.stress_per_point_)
+    names = model.column_names_ if hasattr(model, "stress_per_column_") else model.names_
     worst = np.argsort(-shares, kind="stable")[: check_count("most", most)]
     even = 1 / len(shares)
     with canvas(ax, bar_chart_size(len(worst))) as ax:
         colours = np.where(shares[worst] > 2 * even, ORANGE, BLUE)
         ax.barh(range(len(worst)), shares[worst], height=0.68, color=list(colours))
         ax.axvline(even, color=GREY, linewidth=1, linestyle=(0, (3, 3)))
-        name_ticks(ax, [model.names_[index] for index in worst])
+        name_ticks(ax, [names[index] for index in worst])
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
         ax.set_xlabel("Share of the stress")
