@@ -23,9 +23,8 @@ from mdscale.io.cells import (
 )
 
 _SAMPLE = 200
-_FEW_ROWS = 10_000
-_WORTH_THREADS = 200_000
 _BLOCK_ROWS = 1 << 18
+_WORTH_THREADS = 200_000
 
 
 @dataclass(frozen=True)
@@ -147,15 +146,9 @@ class Column:
         numbers = self.cells if self.is_typed else self._parsed()
         if numbers is None:
             return False
-        if len(out) < _FEW_ROWS:
-            out[:] = numbers.to_numpy()
-            return True
-        kind = pa.from_numpy_dtype(out.dtype)
 
         def convert(start: int) -> None:
-            block = numbers[start : start + _BLOCK_ROWS].combine_chunks().cast(kind, safe=False)
-            filled = block.fill_null(np.nan) if block.null_count else block
-            out[start : start + _BLOCK_ROWS] = filled.to_numpy()
+            out[start : start + _BLOCK_ROWS] = numbers[start : start + _BLOCK_ROWS].to_numpy()
 
         starts = range(0, len(out), _BLOCK_ROWS)
         list((in_threads if len(starts) > 8 else map)(convert, starts))
