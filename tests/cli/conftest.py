@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,8 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Run a command in a scratch folder that holds ``inputs`` and ``examples``."""
-    (tmp_path / "inputs").symlink_to(ROOT / "tests" / "inputs")
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    shutil.copytree(ROOT / "tests" / "inputs", tmp_path / "inputs")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
 
     def invoke(command, status=0):

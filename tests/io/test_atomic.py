@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from mdscale import InputError
@@ -14,6 +16,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert list(tmp_path.iterdir()) == [target]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes, and links need a privilege")
 def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path):
     target, link = tmp_path / "map.csv", tmp_path / "link.csv"
     target.write_text("old")

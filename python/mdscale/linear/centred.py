@@ -148,7 +148,7 @@ class CentredTable:
         start = np.random.default_rng(0).normal(size=side)
         with one_blas_thread():
             values, vectors = eigsh(
-                operator, count, which="LA", v0=start, ncv=2 * count + 8, tol=1e-9
+                operator, count, which="LA", v0=start, ncv=2 * count + 12, tol=1e-9
             )
         return Eigenpairs(values[::-1] * total, vectors[:, ::-1])
 
