@@ -44,10 +44,8 @@ def nanoseconds_per_pair(estimator: Any, data: Any, **arguments: Any) -> float:
         start = time.perf_counter()
         solution = solve(problem, *given)
         seconds = time.perf_counter() - start
-        # An unfolding fits its cells twice over, but they count once.
-        n_pairs = problem.pairs.count if isinstance(estimator, mds.Unfolding) else problem.n_pairs
         if len(given) > 3:  # Solves that only make a start are given no shares.
-            costs.append(seconds / n_pairs / max(len(solution.history) - 1, 1))
+            costs.append(seconds / problem.n_pairs / max(len(solution.history) - 1, 1))
         return solution
 
     StressProblem.solve = timed

@@ -83,9 +83,10 @@ class Model:
 class Sources:
     """One source per level. ``values`` and ``weights`` have a row for each, or one for all.
 
-    A level is "ratio", "interval", "spline", "primary" or "secondary". Each of ``rows`` equal runs
-    of pairs gets its own regression, and ``penalty`` is the strength of the penalty on disparities
-    that vary little. ``coarse`` prepares the single-precision form that fits use when they can.
+    A level is "ratio", "interval", "spline", "primary" or "secondary". ``coarse`` prepares the
+    single-precision form that fits use when they can. ``table`` is for a rectangle whose first side
+    is a table's columns: whether each of its rows gets a regression of its own, the strength of
+    the penalty on disparities that vary little, and the weight of a plain fit to the ranks.
     """
 
     pairs: Pairs
@@ -99,8 +100,7 @@ class Sources:
         threads: int,
         *,
         coarse: bool = True,
-        rows: int = 1,
-        penalty: float = 0.0,
+        table: tuple[bool, float, float] | None = None,
     ) -> None: ...
     def squared_product(self, vectors: NDArray[np.float64]) -> NDArray[np.float64]: ...
     def assess(self, maps: NDArray[np.float64]) -> tuple[dict[str, Any], NDArray[np.float64]]: ...
@@ -119,6 +119,9 @@ class Sources:
         plan: object,
         progress: Callable[[int, int], None] | None,
     ) -> list[dict[str, Any]]: ...
+
+def ranks(rows: NDArray[np.float64], threads: int) -> NDArray[np.float64]:
+    """Each row's mean ranks from ½, row after row. NaN and negative values get NaN."""
 
 def place(
     axes: NDArray[np.float64],

@@ -10,6 +10,8 @@ pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     /// 64 bytes of values: two registers under AVX2, which hides the latency of running sums.
     type Lanes<S: Simd>: SimdFloat<S, Element = Self>;
 
+    const WIDTH: usize = 64 / size_of::<Self>();
+
     fn of(value: f64) -> Self;
 
     /// Whichever of two copies of some data is in this precision.

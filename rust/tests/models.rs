@@ -1,9 +1,6 @@
-//! The models' gradients against finite differences, and the variation penalty against a search.
+//! The models' gradients against finite differences.
 
 use mdscale::models::{Dynamic, Free, Joint, Linear, Model, Shape, Sphere, Weighted};
-use mdscale::monitor::Monitor;
-use mdscale::scaling::variation::{LEAST_RATIO, Row, balance};
-use mdscale::scaling::{Level, Scaling};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -11,7 +8,6 @@ use proptest::test_runner::RngSeed;
 const OBJECTS: usize = 6;
 const AXES: usize = 2;
 const SOURCES: usize = 3;
-const ROW: usize = 10;
 
 fn models() -> Vec<Box<dyn Model>> {
     let shape = Shape::map(OBJECTS, AXES);
@@ -70,20 +66,6 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// P, and P² × residual, straight from their definitions.
-fn penalised(distances: &[f64], disparities: &[f64]) -> (f64, f64) {
-    let ratios = disparities.chunks(ROW).map(|row| {
-        let mean = row.iter().sum::<f64>() / ROW as f64;
-        LEAST_RATIO.max(mean * mean / (dot(row, row) / ROW as f64 - mean * mean))
-    });
-    let penalty = 1.0 + ratios.sum::<f64>() / (disparities.len() / ROW) as f64;
-    let misses = distances.iter().zip(disparities);
-    (
-        penalty,
-        penalty * penalty * misses.map(|(d, h)| (d - h).powi(2)).sum::<f64>(),
-    )
-}
-
 fn numbers() -> impl Strategy<Value = Vec<f64>> {
     vec(-2.0..2.0, SOURCES * OBJECTS * AXES)
 }
@@ -121,30 +103,6 @@ proptest! {
             apply(&mut image_b);
             prop_assert!(dot(&a, &image_a) > 0.0);
             prop_assert!((dot(&b, &image_a) - dot(&a, &image_b)).abs() < 1e-9 * dot(&a, &image_a));
-        }
-    }
-
-    #[test]
-    fn no_nearby_monotone_disparities_have_a_lower_penalised_loss(
-        noise in vec(0.0..4.0, 3 * ROW),
-        nudges in vec(-0.02f64..0.02, 3 * ROW),
-    ) {
-        let ranks: Vec<_> = (0..ROW).map(|rank| rank as f64).collect();
-        let scaling = Scaling::new(Level::Primary, &ranks, 1.0, None, &Monitor::default()).unwrap();
-        let distances: Vec<_> = noise.iter().zip(ranks.iter().cycle()).map(|(e, r)| 0.4 * r + e).collect();
-        let (mut rows, mut best) = ([Row::default(); 3], distances.clone());
-        for (row, values) in rows.iter_mut().zip(best.chunks_mut(ROW)) {
-            row.project(&scaling, values, None);
-        }
-        let penalty = balance(&mut rows, &mut best, None, 1.0);
-        let (expected, least) = penalised(&distances, &best);
-        prop_assert!((penalty - expected).abs() < 1e-9);
-        prop_assert!(best.chunks(ROW).all(|row| row[0] >= 0.0 && row.is_sorted()));
-        for sign in [-1.0f64, 1.0] {
-            let nudged = best.iter().zip(&nudges).map(|(h, step)| (h + sign * step).max(0.0));
-            let mut other: Vec<_> = nudged.collect();
-            other.chunks_mut(ROW).for_each(|row| scaling.project(row, None));
-            prop_assert!(penalised(&distances, &other).1 >= least * (1.0 - 1e-5));
         }
     }
 }

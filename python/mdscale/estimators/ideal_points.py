@@ -23,11 +23,12 @@ _PLACING = Plan(4, stop_at_zero=False, init="given", tolerance=1e-6, max_steps=5
 
 
 def rectangle_problem(
-    model: Any, tables: Floats, weights: Floats | None, by_row: bool, anchored: bool = False
+    model: Any, tables: Floats, weights: Floats | None, by_row: bool, anchor: float = 0.0
 ) -> StressProblem:
     """A source for each of a stack of tables, treated as the ``Unfolding`` says.
 
-    If ``anchored``, one more source asks for distances in proportion to the first table's ranks.
+    The solver's points are the columns and then the rows, and its pairs run down each column.
+    ``anchor`` is the weight in the loss of distances in proportion to the ranks.
     """
     least = np.nanmin(tables, axis=(1, 2), keepdims=True)
     if model.level == "ratio" and least.min() < 0:
@@ -35,18 +36,11 @@ def rectangle_problem(
             f"The ratio level takes answers as distances, but one is negative ({least.min():g}). "
             "Use level='interval', or make it NaN if it stands for no answer."
         )
-    rows = tables.shape[1] if by_row else 1
-    values = (tables - least.clip(max=0)).reshape(len(tables), -1)
-    scalings = [scaling_name(model.level, model.ties)] * len(tables)
-    if anchored:
-        ranks = ranked(values[0].reshape(rows, -1)) - 0.5
-        values, scalings = np.vstack([values, ranks.ravel()]), [*scalings, "ratio"]
-    pairs, cells = (
-        _core.Pairs.rectangle(*tables.shape[1:]),
-        None if weights is None else weights.ravel(),
-    )
-    treatment = {"coarse": False, "rows": rows, "penalty": float(model.penalty)}
-    return StressProblem(pairs, values, cells, scalings, model.n_jobs, **treatment)
+    values = (tables - least.clip(max=0)).swapaxes(1, 2).reshape(len(tables), -1)
+    pairs = _core.Pairs.rectangle(tables.shape[2], tables.shape[1])
+    cells = None if weights is None else weights.T.ravel()
+    scaling, table = scaling_name(model.level, model.ties), (by_row, float(model.penalty), anchor)
+    return StressProblem(pairs, values, cells, scaling, model.n_jobs, coarse=False, table=table)
 
 
 def joint_start(data: Preferences, n_axes: int) -> Floats:
@@ -65,14 +59,22 @@ def joint_start(data: Preferences, n_axes: int) -> Floats:
 
 
 def order_recovered(data: Preferences, distances: Floats) -> float:
-    """Of all strict preferences between two objects, the share in which the preferred is closer."""
-    distances, agreed, total = distances.reshape(data.values.shape), 0.0, 0.0
+    """Of all strict preferences between two objects, the share in which the preferred is closer.
+
+    ``distances`` run down each column.
+    """
+    answers = np.ascontiguousarray(data.values.T)
+    distances = distances.reshape(answers.shape)
+    counts = np.zeros((2, *answers.shape), np.uint8)
     # With very many objects, each is compared with a fixed number of others.
-    for lag in range(1, min(len(data.columns), _MOST_COMPARED)):
-        answers = data.values[:, lag:] - data.values[:, :-lag]
-        closer = np.sign(answers) * (distances[:, lag:] - distances[:, :-lag]) > 0
-        agreed += data.case_weights @ closer.sum(axis=1)
-        total += data.case_weights @ (np.abs(answers) > 0).sum(axis=1)
+    for lag in range(1, min(len(answers), _MOST_COMPARED)):
+        later, earlier = distances[lag:], distances[:-lag]
+        worse, better = answers[lag:] > answers[:-lag], answers[lag:] < answers[:-lag]
+        counts[0, lag:] += ((worse & (later > earlier)) | (better & (later < earlier))).view(
+            np.uint8
+        )
+        counts[1, lag:] += (worse | better).view(np.uint8)
+    agreed, total = np.sum(counts.sum(axis=1) * data.case_weights, axis=1)
     return float(agreed / total) if total else 0.5
 
 
@@ -119,9 +121,9 @@ def _each_row(model: Any, values: Floats, columns: Floats) -> Floats:
     starts = [as_axes(np.vstack([0.7 * first, columns])) for first in (0 * edge[0], *edge)]
     fixed = [(at, value) for at, value in enumerate(starts[0].flat) if at % (n_columns + 1)]
     among = _core.Model.free(n_columns + 1, n_axes, fixed)
-    fits = rectangle_problem(model, values[:, None], None, False).solve_each(
-        among, starts, _PLACING
-    )
+    # Each is a table of one column, so that the respondent comes first among its points.
+    problem = rectangle_problem(model, values[:, :, None], None, False)
+    fits = problem.solve_each(among, starts, _PLACING)
     points = np.array([fit.parameters[:: n_columns + 1] for fit in fits])
     # A row that is best served by a direction would otherwise run off without end.
     reach = np.linalg.norm(model.embedding_ / np.abs(model.column_embedding_).max(), axis=1).max()

@@ -79,8 +79,6 @@ class Assessment:
     ----------
     stresses : array
         Stress-1.
-    penalties : array
-        The factor by which the variation penalty multiplies stress, or 1.
     sizes : array
         The weighted root mean square of the distances.
     per_object : array of shape (n_sources, n_objects)
@@ -88,7 +86,6 @@ class Assessment:
     """
 
     stresses: NDArray[np.float64]
-    penalties: NDArray[np.float64]
     sizes: NDArray[np.float64]
     per_object: NDArray[np.float64]
 
@@ -133,7 +130,7 @@ class StressProblem:
     scaling : str or sequence of str
         A ``scaling_name`` for all sources, or one for each.
     **treatment
-        ``coarse``, ``rows`` and ``penalty``, as in ``_core.Sources``.
+        ``coarse`` and ``table``, as in ``_core.Sources``.
     """
 
     def __init__(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
@@ -17,6 +16,7 @@ from mdscale.data.features import Features
 from mdscale.data.frames import Floats
 from mdscale.data.names import checked_names, locate, numbered, take_names
 from mdscale.data.ratings import Ratings
+from mdscale.data.resources import thread_count
 from mdscale.data.tables import read_table
 from mdscale.errors import InputError, name_list
 from mdscale.estimators.inputs import all_pairs, holds_dissimilarities, learn_features
@@ -122,7 +122,8 @@ class SourceMatrices:
 
 def ranked(rows: Floats) -> Floats:
     """Ranks within each row, from 1. Ties share their mean rank, and NaN stays."""
-    return pd.DataFrame(rows).rank(axis=1).to_numpy(float, copy=True)
+    raised = np.ascontiguousarray(rows - np.fmin.reduce(rows, axis=None, initial=0.0))
+    return _core.ranks(raised, thread_count()).reshape(rows.shape) + 0.5
 
 
 def read_sources(

@@ -124,8 +124,7 @@ class Unfolding(IterativeEstimator):
         names = [*data.rows, *data.columns]
         start = self._first_map(lambda: joint_start(data, self.n_components), names, rng)
         self.anchor_ = _FULL_ANCHOR if self._is_penalised else 0.0
-        problem = self._problem(data)
-        self._keep_map(self._search(problem, start, rng), problem)
+        self._search(np.roll(start, len(data.columns), axis=0), rng)
         findings = data.findings(self.conditionality == "row") + self._solver_findings()
         self._record(
             data.notes,
@@ -198,11 +197,10 @@ class Unfolding(IterativeEstimator):
         for found, row in zip(maps, counts, strict=True):
             sample = data.resampled(row)
             if not np.isnan(sample.values).all(axis=0).any():
-                start = np.vstack([self.embedding_[row > 0], self.column_embedding_])
+                start = np.vstack([self.column_embedding_, self.embedding_[row > 0]])
                 starts = [as_axes(start / np.abs(start).max())]
-                problem = self._problem(sample)
-                solution = problem.solve(self._model(sample), starts, plan, self._shares(problem))
-                found[:] = as_points(solution.parameters, len(start))[-len(found) :]
+                solution = self._problem(sample).solve(self._model(sample), starts, plan)
+                found[:] = as_points(solution.parameters, len(start))[: len(found)]
         return maps
 
     def reading(self) -> str:
@@ -248,52 +246,49 @@ class Unfolding(IterativeEstimator):
 
     def _problem(self, data: Preferences) -> StressProblem:
         by_row = self.conditionality == "row"
-        return rectangle_problem(self, data.values[None], data.weights, by_row, self.anchor_ > 0)
+        return rectangle_problem(self, data.values[None], data.weights, by_row, self.anchor_)
 
-    def _shares(self, problem: StressProblem) -> list[float]:
-        return [1.0, self.anchor_][: problem.n_sources]
-
-    def _search(self, problem: StressProblem, start: Floats, rng: np.random.Generator) -> Floats:
+    def _search(self, start: Floats, rng: np.random.Generator) -> None:
         """The best start, fitted again under a lighter anchor for as long as the data bear it."""
         changes: dict[str, Any] = {"tolerance": _TOLERANCE} if self.tol == "auto" else {}
+        size = self._data.values.size
         if self.n_init == "auto":
-            changes["n_starts"] = max(1, automatic_starts(10 * problem.n_pairs) // 3)
-        plan, model = self._plan(problem.n_pairs, rng, **changes), self._model(self._data)
+            changes["n_starts"] = max(1, automatic_starts(20 * size) // 3)
+        plan, model = self._plan(size, rng, **changes), self._model(self._data)
         start_stresses = None
         while True:
-            solution = self._solve(problem, model, [as_axes(start)], plan, self._shares(problem))
-            start, plan = (
-                as_points(solution.parameters, len(start)),
-                replace(plan, n_starts=1, init="given"),
-            )
+            problem = self._problem(self._data)
+            solution = self._solve(problem, model, [as_axes(start)], plan)
+            start = as_points(solution.parameters, len(start))
+            plan = replace(plan, n_starts=1, init="given")
             start_stresses = self.start_stresses_ if start_stresses is None else start_stresses
             self.order_recovered_ = order_recovered(self._data, problem.distances(start))
             lighter = _FULL_ANCHOR * ((1 - self.order_recovered_) / _NOISY) ** 2
             if lighter >= 0.8 * self.anchor_:
                 self.loss_, self.start_stresses_ = solution.loss, start_stresses
-                return start
+                return self._keep_map(start, problem)
             self.anchor_ = lighter if lighter > _LEAST_ANCHOR else 0.0
 
     def _model(self, data: Preferences) -> _core.Model:
         columns = np.full(len(data.columns), 1 / len(data.columns))
-        masses = np.concatenate([data.case_weights / data.case_weights.sum(), columns]) / 2
+        masses = np.concatenate([columns, data.case_weights / data.case_weights.sum()]) / 2
         return _core.Model.joint(masses.tolist(), self.n_components)
 
     def _keep_map(self, points: Floats, problem: StressProblem) -> None:
-        data, n = self._data, len(self.names_)
+        data, m = self._data, self.n_features_in_
         fit, disparities = problem.assess(points)
         self.stress_ = float(fit.stresses[0])
         factor = 1 / (fit.sizes[0] or 1.0)
         if self.level == "ratio":
             factor *= np.sqrt(max(1 - self.stress_**2, 0.0)) * problem.sizes[0]
-        points = points - points[n:].mean(axis=0)
-        points = factor * points @ principal_rotation(points[n:])
-        self.embedding_, self.column_embedding_ = points[:n], points[n:]
+        points = points - points[:m].mean(axis=0)
+        points = factor * points @ principal_rotation(points[:m])
+        self.embedding_, self.column_embedding_ = points[m:], points[:m]
         missing = np.isnan(data.values)
-        self.disparities_ = np.where(missing, np.nan, factor * disparities[0].reshape(n, -1))
+        self.disparities_ = np.where(missing, np.nan, factor * disparities[0].reshape(m, -1).T)
         self.n_missing_ = int(missing.sum())
-        self.stress_per_point_, self.stress_per_column_ = (
-            replace(fit, per_object=part).shares() for part in np.hsplit(fit.per_object[:1], [n])
+        self.stress_per_column_, self.stress_per_point_ = (
+            replace(fit, per_object=part).shares() for part in np.hsplit(fit.per_object[:1], [m])
         )
 
     def _direction(self) -> str:

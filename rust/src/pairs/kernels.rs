@@ -15,7 +15,7 @@ impl Pairs {
 
     /// Writes the distances of a tile's pairs into a [`Pairs::tile_buffer`].
     pub fn distances<T: Real>(&self, tile: &Tile, points: &Axes<T>, out: &mut [T]) {
-        let runs = &self.runs[tile.runs.clone()];
+        let runs = self.runs[tile.runs.clone()].iter().copied();
         match &self.layout {
             Layout::Star => {
                 dispatch!(Level::new(), simd => measure::<_, T, false>(simd, runs, points, out))
@@ -25,6 +25,15 @@ impl Pairs {
             }
             Layout::Listed(ends) => measure_listed(&ends[tile.pairs.clone()], points, out),
         }
+    }
+
+    /// In a rectangle, writes a vector of distances for each object of the first side: those to
+    /// the objects of the second side from its `first` on.
+    pub fn across<T: Real>(&self, first: usize, points: &Axes<T>, out: &mut [T]) {
+        let (side, len) = (self.first_side(), T::WIDTH);
+        let second = side + first;
+        let runs = (0..side).map(|first| Run { first, second, len });
+        dispatch!(Level::new(), simd => measure::<_, T, false>(simd, runs, points, out))
     }
 
     /// For each pair (i, j) with strength c, adds c(xᵢ − xⱼ) to i and subtracts it from j.
@@ -77,7 +86,7 @@ impl Pairs {
 #[inline(always)]
 fn measure<S: Simd, T: Real, const BAND: bool>(
     simd: S,
-    runs: &[Run],
+    runs: impl Iterator<Item = Run>,
     points: &Axes<T>,
     out: &mut [T],
 ) {
@@ -92,13 +101,13 @@ fn measure<S: Simd, T: Real, const BAND: bool>(
 #[inline(always)]
 fn measure_axes<S: Simd, T: Real, const BAND: bool>(
     simd: S,
-    runs: &[Run],
+    runs: impl Iterator<Item = Run>,
     points: &Axes<T>,
     n_axes: usize,
     mut out: &mut [T],
 ) {
     let width = T::Lanes::<S>::LEN;
-    for &run in runs {
+    for run in runs {
         let padded = &mut out[..run.len.next_multiple_of(width)];
         for (step, out) in padded.chunks_exact_mut(width).enumerate() {
             let mut sum = T::Lanes::<S>::splat(simd, T::default());

@@ -126,6 +126,11 @@ impl Pairs {
         self.tiles.last().map_or(0, |tile| tile.pairs.end)
     }
 
+    /// The objects on the first side of a rectangle.
+    pub fn first_side(&self) -> usize {
+        self.runs[0].second
+    }
+
     pub fn tiles(&self) -> &[Tile] {
         &self.tiles
     }

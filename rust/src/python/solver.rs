@@ -5,6 +5,8 @@ use super::parts::{Model, Pairs};
 use super::watch::watched;
 use crate::error::{Result, require};
 use crate::monitor::Monitor;
+use crate::scaling::ranking::row_ranks;
+use crate::scaling::table::Conditions;
 use crate::smacof::descent::{End, Stopping};
 use crate::smacof::moves::Move;
 use crate::smacof::problem::{self, Problem};
@@ -36,7 +38,6 @@ impl<'py> IntoPyObject<'py> for Array {
 #[derive(IntoPyObject, Default)]
 struct Assessments {
     stresses: Vec<f64>,
-    penalties: Vec<f64>,
     sizes: Vec<f64>,
     per_object: Array,
 }
@@ -46,7 +47,6 @@ impl From<Vec<problem::Assessment>> for Assessments {
         let mut all = Self::default();
         for source in sources {
             all.stresses.push(source.stress);
-            all.penalties.push(source.penalty);
             all.sizes.push(source.size);
             all.per_object.0.extend(source.per_object);
         }
@@ -124,7 +124,7 @@ struct Sources {
 #[pymethods]
 impl Sources {
     #[new]
-    #[pyo3(signature = (pairs, values, weights, levels, threads, *, coarse = true, rows = 1, penalty = 0.0))]
+    #[pyo3(signature = (pairs, values, weights, levels, threads, *, coarse = true, table = None))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
     fn new(
         py: Python,
@@ -134,8 +134,7 @@ impl Sources {
         levels: Vec<String>,
         threads: usize,
         coarse: bool,
-        rows: usize,
-        penalty: f64,
+        table: Option<(bool, f64, f64)>,
     ) -> PyResult<Self> {
         let count = pairs.get().0.count();
         let (values, weights) = (
@@ -151,6 +150,13 @@ impl Sources {
             fits(values) && weights.is_none_or(fits),
             "each pair needs one value and one weight",
         )?;
+        let columns = pairs.get().0.first_side();
+        let table = table.map(|(by_row, penalty, anchor)| Conditions {
+            columns,
+            by_row,
+            penalty,
+            anchor,
+        });
         let sources = watched(py, threads, None, |monitor| {
             let sources = levels.par_iter().enumerate().map(|(index, level)| {
                 let row = |given: &[f64]| {
@@ -158,8 +164,7 @@ impl Sources {
                 };
                 let treatment = Treatment {
                     level: level.parse()?,
-                    rows,
-                    penalty,
+                    table,
                 };
                 let source = Source::new(
                     &values[row(values)],
@@ -298,7 +303,16 @@ fn place(
     })
 }
 
+#[pyfunction]
+fn ranks(py: Python, rows: Matrix, threads: usize) -> PyResult<Array> {
+    let (len, values) = (rows.as_array().ncols().max(1), row_major(&rows)?);
+    watched(py, threads, None, |monitor| {
+        row_ranks(values, len, f64::NAN, monitor).map(Array)
+    })
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Sources>()?;
+    module.add_function(wrap_pyfunction!(ranks, module)?)?;
     module.add_function(wrap_pyfunction!(place, module)?)
 }

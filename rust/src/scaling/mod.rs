@@ -6,10 +6,13 @@
 mod basis;
 pub mod bins;
 mod counting;
+mod lanes;
 mod large_ties;
 mod monotone;
 mod pools;
-mod ranking;
+pub mod ranking;
+pub mod short_rows;
+pub mod table;
 #[cfg(test)]
 mod tests;
 mod thresholds;
@@ -21,7 +24,6 @@ use crate::parallel::mapped;
 use basis::{Basis, Curve};
 use monotone::Monotone;
 use ranking::Ranking;
-use std::borrow::Cow;
 
 /// The value that stands for a pair with no weight.
 pub const UNOBSERVED: f64 = -1.0;
@@ -118,20 +120,18 @@ impl Scaling {
         }
     }
 
-    /// Allowed disparities that owe nothing to any map: the dissimilarities, or their ranks.
-    fn trend(&self, count: usize) -> Cow<'_, [f64]> {
+    fn ranking(&self) -> Option<&Ranking> {
         match self {
-            Self::Metric(basis) => Cow::Borrowed(&basis.values),
-            Self::Ordinal(Monotone { ranking, .. }) => {
-                let mut ranks = vec![0.0; count];
-                for group in ranking.groups() {
-                    let rank = (group.start + group.end) as f64;
-                    ranking.order[group]
-                        .iter()
-                        .for_each(|&pair| ranks[pair as usize] = rank);
-                }
-                Cow::Owned(ranks)
-            }
+            Self::Metric(_) => None,
+            Self::Ordinal(monotone) => Some(&monotone.ranking),
+        }
+    }
+
+    /// Writes allowed disparities that owe nothing to any map: the dissimilarities, or their ranks.
+    fn trend(&self, out: &mut [f64]) {
+        match self {
+            Self::Metric(basis) => out.copy_from_slice(&basis.values),
+            Self::Ordinal(monotone) => monotone.ranking.write_ranks(out),
         }
     }
 }

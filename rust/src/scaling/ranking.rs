@@ -10,6 +10,9 @@ use std::ops::Range;
 /// Values this close, relative to their size, differ by rounding alone.
 const TIE_TOLERANCE: f64 = 1e-12;
 
+/// Up to this many values, a plain sort is the quickest.
+const FEW: usize = 128;
+
 pub struct Ranking {
     /// The observed pairs, from the least dissimilarity to the greatest.
     pub order: Vec<u32>,
@@ -20,6 +23,13 @@ pub struct Ranking {
 impl Ranking {
     /// Ranks the values that are not negative; [`super::UNOBSERVED`] pairs are left out.
     pub fn new(values: &[f64], monitor: &Monitor) -> Result<Self> {
+        if values.len() <= FEW {
+            let observed = (0..values.len() as u32).filter(|&pair| values[pair as usize] >= 0.0);
+            let (mut order, mut ties) = (Vec::with_capacity(values.len()), Vec::new());
+            order.extend(observed);
+            sort_exactly(&mut order, values, 0, &mut ties);
+            return Ok(Self { order, ties });
+        }
         counted(values).map_or_else(|| Self::sorted(values, monitor), Ok)
     }
 
@@ -78,6 +88,14 @@ impl Ranking {
         })
     }
 
+    /// Writes the rank of each observed pair, from ½. Tied pairs share their mean rank.
+    pub fn write_ranks(&self, out: &mut [f64]) {
+        for group in self.groups() {
+            let rank = 0.5 * (group.start + group.end) as f64;
+            (self.order[group].iter()).for_each(|&pair| out[pair as usize] = rank);
+        }
+    }
+
     /// The tie that a cut before `position` would split.
     pub fn tie_around(&self, position: usize) -> Option<Range<usize>> {
         let next = self
@@ -99,6 +117,14 @@ impl Ranking {
     }
 }
 
+/// The ranks within each row of `len` values, and `blank` for the unobserved.
+pub fn row_ranks(values: &[f64], len: usize, blank: f64, monitor: &Monitor) -> Result<Vec<f64>> {
+    let mut ranks = vec![blank; values.len()];
+    let rows = values.par_chunks(len).zip(ranks.par_chunks_mut(len));
+    rows.try_for_each(|(row, out)| Ranking::new(row, monitor).map(|found| found.write_ranks(out)))?;
+    Ok(ranks)
+}
+
 /// How many of `count` values one thread takes at a time.
 pub(super) fn part_length(count: usize) -> usize {
     count.div_ceil(16).max(2 * CHUNK)
@@ -106,6 +132,21 @@ pub(super) fn part_length(count: usize) -> usize {
 
 pub(super) fn are_tied(lower: f64, upper: f64) -> bool {
     upper - lower <= TIE_TOLERANCE * upper
+}
+
+/// Sorts pairs by their values, and appends their ties. The first pair stands at `position`.
+fn sort_exactly(pairs: &mut [u32], values: &[f64], position: usize, ties: &mut Vec<Range<u32>>) {
+    let (value, mut position) = (|pair: &u32| values[*pair as usize], position as u32);
+    pairs.sort_unstable_by_key(|pair| value(pair).abs().to_bits());
+    for tie in pairs.chunk_by_mut(|a, b| are_tied(value(a), value(b))) {
+        let end = position + tie.len() as u32;
+        if tie.len() > 1 {
+            // Rounding must not decide the order within a tie.
+            tie.sort_unstable();
+            ties.push(position..end);
+        }
+        position = end;
+    }
 }
 
 /// Appends a tie, or extends the last one if they overlap.
@@ -211,22 +252,15 @@ impl KeyCode {
         }
         let reach = 1 + ((2.0 * TIE_TOLERANCE / f64::EPSILON) as u64 >> self.dropped_bits);
         let (mut ties, mut at) = (Vec::new(), 0);
-        let value = |index: &u32| values[*index as usize];
         for close in keys.chunk_by(|a, b| (b >> self.index_bits) - (a >> self.index_bits) <= reach)
         {
             if close.len() > 1 {
-                let indices = &mut out[at..at + close.len()];
-                indices.sort_unstable_by_key(|index| value(index).abs().to_bits());
-                let mut position = (start + at) as u32;
-                for tie in indices.chunk_by_mut(|a, b| are_tied(value(a), value(b))) {
-                    let end = position + tie.len() as u32;
-                    if tie.len() > 1 {
-                        // Rounding must not decide the order within a tie.
-                        tie.sort_unstable();
-                        ties.push(position..end);
-                    }
-                    position = end;
-                }
+                sort_exactly(
+                    &mut out[at..at + close.len()],
+                    values,
+                    start + at,
+                    &mut ties,
+                );
             }
             at += close.len();
         }

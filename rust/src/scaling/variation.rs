@@ -5,223 +5,204 @@
 //! multiple of u = max(g − t, 0), where g is the plain regression. So each row has one number
 //! left to choose, the shift t.
 
-use super::{Scaling, Weights, weight};
-use rayon::prelude::*;
+use super::lanes::{Lanes, Vector};
+use crate::real::{PAD, Real, load, store};
+use fearless_simd::prelude::*;
 
 /// m²/σ² earns nothing below this. Otherwise disparities with a single step would win.
 pub const LEAST_RATIO: f64 = 1.5;
-/// The loss errs by about the square of this.
-const PRECISION: f64 = 1e-3;
 /// The spread, relative to its mean, below which a regression has no shape to stretch.
 const FLAT: f64 = 1e-4;
+const TINY: f64 = 1e-30;
 
-/// A row after its plain regression.
+/// Rows after their plain regression, one in each lane.
 #[derive(Clone, Copy, Default)]
-pub struct Row {
-    weight: f64,
+pub struct Stretch<T> {
     /// The mean square of the distances.
-    square: f64,
-    shift: f64,
-    /// The largest shift allowed. Only an ordinal regression keeps its form when cut off at zero.
-    limit: f64,
-    above: Above,
+    square: [T; PAD],
     /// The regression's least and greatest value.
-    range: (f64, f64),
+    range: [[T; PAD]; 2],
+    shift: [T; PAD],
+    /// The largest shift allowed.
+    limit: [T; PAD],
+    /// The multiple of u that fits best.
+    factor: [T; PAD],
+    /// m²/σ², and the mean squared residual.
+    pub ratio: [T; PAD],
+    pub residual: [T; PAD],
 }
 
-/// Weighted means over a row of 1, g and g², counting only the g above a shift.
-#[derive(Clone, Copy, Default)]
-struct Above {
-    share: f64,
-    sum: f64,
-    squares: f64,
-    /// The shifts that leave the same values above them.
-    holds: (f64, f64),
+/// The moments of u, and the share of a row that lies above the shift.
+struct Shifted<V> {
+    mean: V,
+    square: V,
+    variance: V,
+    share: V,
 }
 
-impl Above {
-    fn scan(values: &[f64], weights: Weights, shift: f64, total: f64) -> Self {
-        let (mut share, mut sum, mut squares) = (0.0, 0.0, 0.0);
-        let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
-        for (pair, &value) in values.iter().enumerate() {
-            let weight = weight(weights, pair);
-            if weight > 0.0 && value > shift {
-                share += weight;
-                sum += weight * value;
-                squares += weight * value * value;
-                high = if value < high { value } else { high };
-            } else if weight > 0.0 && value > low {
-                low = value;
-            }
+impl<T: Real> Stretch<T> {
+    /// Takes in a regression of distances with this mean and mean square. Only an `ordinal` one
+    /// keeps its form when cut off at zero.
+    #[inline(always)]
+    pub fn describe<S: Simd>(
+        &mut self,
+        rows: &mut Lanes<S, T>,
+        [mean, square]: [Vector<S, T>; 2],
+        ordinal: bool,
+    ) {
+        let ([mut least, mut greatest], zero) = (rows.range(), rows.all(0.0));
+        let spread = mean * T::of(FLAT);
+        let flat = (greatest - least).simd_le(spread);
+        if flat.any_true() {
+            let [centre] = rows.means(
+                #[inline(always)]
+                |_, trend| [trend],
+            );
+            let [variance] = rows.means(
+                #[inline(always)]
+                |_, trend| [(trend - centre) * (trend - centre)],
+            );
+            let varies = variance.sqrt().simd_gt(centre * T::of(FLAT));
+            let slope = varies.select(spread / variance.sqrt(), zero);
+            rows.update(
+                #[inline(always)]
+                |value, trend| flat.select((trend - centre).mul_add(slope, mean), value),
+            );
+            [least, greatest] = rows.range();
         }
-        Self {
-            share: share / total,
-            sum: sum / total,
-            squares: squares / total,
-            holds: (low, high),
-        }
-    }
-}
-
-impl Row {
-    /// Regresses a row's distances in place, and describes the result.
-    pub fn project(&mut self, scaling: &Scaling, values: &mut [f64], weights: Weights) {
-        let (total, mean, deviation) = moments(values, weights);
-        scaling.project(values, weights);
-        (self.weight, self.square) = (total, mean * mean + deviation * deviation);
-        self.describe(values, weights);
-        if self.range.1 - self.range.0 <= FLAT * mean {
-            let trend = scaling.trend(values.len());
-            let (_, centre, spread) = moments(&trend, weights);
-            let slope = if spread > FLAT * centre {
-                FLAT * mean / spread
-            } else {
-                0.0
-            };
-            for (value, trend) in values.iter_mut().zip(trend.iter()) {
-                *value = mean + slope * (trend - centre);
-            }
-            self.describe(values, weights);
-        }
-        let (least, greatest) = self.range;
-        self.limit = match scaling {
-            _ if greatest - least <= 1e-9 * mean => 0.0,
-            Scaling::Ordinal(_) => greatest - 1e-2 * (greatest - least),
-            Scaling::Metric(_) => least.max(0.0),
+        let limit = match ordinal {
+            true => greatest - (greatest - least) * T::of(1e-2),
+            false => least.max(zero),
         };
+        let limit = greatest.simd_gt(least).select(limit, zero);
+        store::<S, T>(square, &mut self.square, 0);
+        store::<S, T>(least, &mut self.range[0], 0);
+        store::<S, T>(greatest, &mut self.range[1], 0);
+        store::<S, T>(limit, &mut self.limit, 0);
+        // Each row sets out from its last shift.
+        store::<S, T>(
+            load(rows.simd, &self.shift, 0).min(limit),
+            &mut self.shift,
+            0,
+        );
     }
 
-    fn describe(&mut self, values: &[f64], weights: Weights) {
-        self.above = Above::scan(values, weights, f64::NEG_INFINITY, self.weight);
-        let observed = (0..values.len()).filter(|&pair| weight(weights, pair) > 0.0);
-        let greatest = observed.map(|pair| values[pair]).fold(0.0, f64::max);
-        self.range = (self.above.holds.1, greatest);
-    }
-
-    fn move_to(&mut self, shift: f64, values: &[f64], weights: Weights) {
-        self.shift = shift;
-        if shift > 0.0 && !(self.above.holds.0..=self.above.holds.1).contains(&shift) {
-            self.above = Above::scan(values, weights, shift, self.weight);
-        }
-    }
-
-    /// The mean, the mean square and the variance of u.
-    fn shifted(&self) -> (f64, f64, f64) {
-        let mean = self.above.sum - self.shift * self.above.share;
-        let square = self.above.squares - self.shift * (self.above.sum + mean);
-        (mean, square, (square - mean * mean).max(1e-300))
-    }
-
-    /// The multiple of u that fits best, and the mean squared residual that it leaves.
-    fn fit(&self) -> (f64, f64) {
-        let (mean, square, _) = self.shifted();
-        let along = square + self.shift * mean;
-        let factor = if square > 0.0 { along / square } else { 0.0 };
-        (factor, self.square - factor * along)
-    }
-
-    /// m²/σ². A row whose data do not vary has no choice, and pays the least.
-    fn ratio(&self) -> f64 {
-        let (mean, _, variance) = self.shifted();
-        match variance > 1e-12 * mean * mean {
-            true => LEAST_RATIO.max(mean * mean / variance),
-            false => LEAST_RATIO,
-        }
-    }
-
-    /// Minimises residual + price·m²/σ² by Newton's method within a bracket.
-    fn choose_shift(&mut self, price: f64, values: &[f64], weights: Weights) {
-        let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
-        let close = PRECISION * (self.range.1 - self.range.0);
-        for _ in 0..60 {
-            let (shift, step) = (self.shift, self.newton_step(price));
-            *(if step > 0.0 { &mut high } else { &mut low }) = shift;
-            let next = match (shift - step).clamp(0.0, self.limit) {
-                next if next == shift || (low < next && next < high) => next,
-                _ => 0.5 * (low.max(0.0) + high.min(self.limit)),
-            };
-            self.move_to(next, values, weights);
-            if (next - shift).abs() <= close {
-                break;
+    /// Minimises residual + price·m²/σ² by Newton's method within a bracket, until a step is
+    /// less than `precision` of the range. With no price, the shifts stay.
+    #[inline(always)]
+    pub fn choose<S: Simd>(&mut self, rows: &Lanes<S, T>, price: Option<f64>, precision: f64) {
+        let (simd, zero) = (rows.simd, rows.all(0.0));
+        let (mut shift, limit) = (load(simd, &self.shift, 0), load(simd, &self.limit, 0));
+        let mut u = self.shifted(rows, shift);
+        if let Some(price) = price {
+            let close =
+                (load(simd, &self.range[1], 0) - load(simd, &self.range[0], 0)) * T::of(precision);
+            let (mut low, mut high) = (rows.all(f64::NEG_INFINITY), rows.all(f64::INFINITY));
+            let mut moving = limit.simd_gt(zero);
+            for _ in 0..60 {
+                let step = newton_step::<S, T>(rows, &u, shift, price);
+                let falls = step.simd_gt(zero);
+                (low, high) = (falls.select(low, shift), falls.select(shift, high));
+                let next = (shift - step).max(zero).min(limit);
+                let inside = next.simd_eq(shift) | (next.simd_gt(low) & next.simd_lt(high));
+                let middle = (low.max(zero) + high.min(limit)) * T::of(0.5);
+                let next = moving.select(inside.select(next, middle), shift);
+                moving &= (next - shift).abs().simd_gt(close);
+                (shift, u) = (next, self.shifted(rows, next));
+                if moving.all_false() {
+                    break;
+                }
             }
         }
+        let along = shift.mul_add(u.mean, u.square);
+        let factor = u.square.simd_gt(zero).select(along / u.square, zero);
+        // A row whose data do not vary has no choice, and pays the least.
+        let ratio = u
+            .variance
+            .simd_gt(zero)
+            .select(u.mean * u.mean / u.variance, zero);
+        store::<S, T>(shift, &mut self.shift, 0);
+        store::<S, T>(factor, &mut self.factor, 0);
+        store::<S, T>(ratio.max(T::of(LEAST_RATIO)), &mut self.ratio, 0);
+        store::<S, T>(
+            load(simd, &self.square, 0) - factor * along,
+            &mut self.residual,
+            0,
+        );
     }
 
-    /// Two quantities rise with the shift, which is to stop where the first of them reaches 1:
-    /// the cost in fit over the gain in penalty, and the least ratio over the ratio.
-    fn newton_step(&self, price: f64) -> f64 {
-        let (mean, square, variance) = self.shifted();
-        let (shift, share) = (self.shift, self.above.share);
-        let along = square + shift * mean;
-        let growth = 2.0 * (share / mean - mean * (1.0 - share) / variance);
-        let rate = along * (variance / square).powi(2) / (price * mean);
-        let bend = 2.0 * growth - 3.0 * share / mean + 4.0 * mean / square
-            - (mean + shift * share) / along;
-        let by_cost = (shift - 1.0 / rate) / (1.0 + shift * bend).max(1e-3);
-        let by_ratio = (1.0 - mean * mean / (LEAST_RATIO * variance)) / growth.max(1e-3 / mean);
-        by_cost.max(by_ratio)
+    /// The disparity of a cell at this level of the regression.
+    #[inline(always)]
+    pub fn disparity<S: Simd>(&self, simd: S, level: Vector<S, T>) -> Vector<S, T> {
+        let (least, top) = (load(simd, &self.range[0], 0), load(simd, &self.range[1], 0));
+        let shifted = level.min(top) - load(simd, &self.shift, 0);
+        load(simd, &self.factor, 0) * shifted.max(least.min(T::default()))
     }
-}
 
-/// Turns the rows' regressions into the disparities that minimise P² × residual, and returns P.
-pub fn balance(rows: &mut [Row], values: &mut [f64], weights: Weights, strength: f64) -> f64 {
-    let len = values.len() / rows.len();
-    let mut each = |rows: &mut [Row], work: &(dyn Fn(&mut Row, &mut [f64], Weights) + Sync)| {
-        (rows
-            .par_iter_mut()
-            .zip(values.par_chunks_mut(len))
-            .enumerate())
-        .with_min_len(8192usize.div_ceil(len))
-        .for_each(|(at, (row, values))| work(row, values, weights.map(|all| &all[at * len..])));
-    };
-    // Each row sets out from its last shift.
-    each(rows, &|row, values, weights| {
-        row.move_to(row.shift.min(row.limit), values, weights)
-    });
-    let (mut penalty, mut price) = totals(rows, strength);
-    for _ in 0..100 {
-        each(rows, &|row, values, weights| {
-            if row.limit > 0.0 {
-                row.choose_shift(price, values, weights)
-            }
-        });
-        let used = price;
-        (penalty, price) = totals(rows, strength);
-        if (price - used).abs() <= PRECISION * used {
-            break;
+    #[inline(always)]
+    fn shifted<S: Simd>(&self, rows: &Lanes<S, T>, shift: Vector<S, T>) -> Shifted<Vector<S, T>> {
+        let (least, top) = (
+            load(rows.simd, &self.range[0], 0),
+            load(rows.simd, &self.range[1], 0),
+        );
+        let (floor, zero, one) = (
+            shift + least.min(T::default()),
+            rows.all(0.0),
+            rows.all(1.0),
+        );
+        // Measured from the top, the variance of a nearly flat row is not lost to rounding.
+        let [share, depth, squares] = rows.means(
+            #[inline(always)]
+            |value, _| {
+                let depth = top - value.max(floor);
+                [value.simd_ge(floor).select(one, zero), depth, depth * depth]
+            },
+        );
+        let (mean, variance) = (top - shift - depth, (squares - depth * depth).max(zero));
+        Shifted {
+            mean,
+            square: mean.mul_add(mean, variance),
+            variance,
+            share,
         }
     }
-    each(rows, &|row, values, _| {
-        let (factor, least) = (row.fit().0, row.range.0.min(0.0));
-        values
-            .iter_mut()
-            .for_each(|value| *value = factor * (*value - row.shift).max(least));
-    });
-    penalty
 }
 
-/// P, and what a unit of m²/σ² costs in mean squared residual.
-fn totals(rows: &[Row], strength: f64) -> (f64, f64) {
-    let (mut total, mut ratio, mut residual) = (0.0, 0.0, 0.0);
-    for row in rows {
-        total += row.weight;
-        ratio += row.weight * row.ratio();
-        residual += row.weight * row.fit().1;
-    }
-    let penalty = 1.0 + strength * ratio / total;
-    let price = 2.0 * strength * residual / (total * penalty);
-    (penalty, price.max(1e-100))
+/// Two quantities rise with the shift, which is to stop where the first of them reaches 1:
+/// the cost in fit over the gain in penalty, and the least ratio over the ratio.
+#[inline(always)]
+fn newton_step<S: Simd, T: Real>(
+    rows: &Lanes<S, T>,
+    u: &Shifted<Vector<S, T>>,
+    shift: Vector<S, T>,
+    price: f64,
+) -> Vector<S, T> {
+    let (
+        &Shifted {
+            mean,
+            square,
+            share,
+            ..
+        },
+        one,
+        small,
+    ) = (u, rows.all(1.0), T::of(1e-3));
+    let along = shift.mul_add(mean, square);
+    let (per_mean, per_along) = (one / mean, one / along);
+    let per_variance = one / u.variance.max(T::of(TINY));
+    let growth = (share * per_mean - mean * (one - share) * per_variance) * T::of(2.0);
+    let steepness = square * per_variance;
+    let balanced = mean * per_along * steepness * T::of(price) * steepness;
+    let bend = growth * T::of(2.0) - share * per_mean * T::of(3.0) + mean / square * T::of(4.0)
+        - shift.mul_add(share, mean) * per_along;
+    let by_cost = (shift - balanced) / shift.mul_add(bend, one).max(small);
+    let by_ratio = (one - mean * mean * per_variance * T::of(1.0 / LEAST_RATIO))
+        / growth.max(per_mean * small);
+    by_cost.max_precise(by_ratio)
 }
 
-/// The total weight, the mean and the standard deviation.
-fn moments(values: &[f64], weights: Weights) -> (f64, f64, f64) {
-    let (mut total, mut sum, mut squares) = (0.0, 0.0, 0.0);
-    for (pair, value) in values.iter().enumerate() {
-        let weight = weight(weights, pair);
-        total += weight;
-        sum += weight * value;
-        squares += weight * value * value;
-    }
-    let mean = sum / total;
-    (total, mean, (squares / total - mean * mean).max(0.0).sqrt())
+/// P, and what a unit of m²/σ² costs in mean squared residual, from the means of those two.
+pub fn penalty_and_price(strength: f64, ratio: f64, residual: f64) -> (f64, f64) {
+    let penalty = 1.0 + strength * ratio;
+    (penalty, (2.0 * strength * residual / penalty).max(TINY))
 }

@@ -1,13 +1,34 @@
 //! Disparities that follow a changing map: exact in `f64`, or coarse in `f32`.
 
-use super::pass::given;
-use super::source::{Coarse, Source};
+use super::pass::{Sums, given};
+use super::source::{Coarse, Regression, Source};
 use crate::pairs::{Axes, Pairs};
 use crate::real::{Real, add_scaled, dot};
 use crate::scaling::bins::Bins;
-use crate::scaling::variation::{Row, balance};
-use rayon::prelude::*;
 use std::ops::Range;
+
+/// How a source's loss departs from its squared stress.
+#[derive(Clone, Copy)]
+pub struct Penalised {
+    pub factor: f64,
+    /// What stands in place of Σw(d − d̂)². The two have the same gradient.
+    pub residual: Option<f64>,
+}
+
+impl Penalised {
+    pub const NOT: Self = Self {
+        factor: 1.0,
+        residual: None,
+    };
+
+    /// The sums of a pass, as the loss counts them.
+    pub fn counted(&self, sums: Sums) -> Sums {
+        Sums {
+            residual: self.residual.unwrap_or(sums.residual),
+            ..sums
+        }
+    }
+}
 
 pub trait Fitting<'a>: Send + Sync {
     type Real: Real;
@@ -15,9 +36,8 @@ pub trait Fitting<'a>: Send + Sync {
     /// `elastic` says that the map can change this source's scale by itself.
     fn new(pairs: &'a Pairs, source: &'a Source, elastic: bool) -> Self;
 
-    /// Regresses the distances of `points`, whose loss is about `loss`. Returns the factor by which
-    /// a penalty multiplies stress.
-    fn refit(&mut self, points: &Axes<Self::Real>, loss: f64) -> f64;
+    /// Regresses the distances of `points`, whose loss is about `loss`.
+    fn refit(&mut self, points: &Axes<Self::Real>, loss: f64) -> Penalised;
 
     /// Writes the disparities of consecutive pairs that lie at these distances.
     fn disparities(&self, pairs: Range<usize>, distances: &[Self::Real], out: &mut [Self::Real]);
@@ -36,8 +56,8 @@ impl<'a> Fitting<'a> for Fixed<'a> {
         Self(coarse(source))
     }
 
-    fn refit(&mut self, _: &Axes<f32>, _: f64) -> f64 {
-        1.0
+    fn refit(&mut self, _: &Axes<f32>, _: f64) -> Penalised {
+        Penalised::NOT
     }
 
     fn disparities(&self, pairs: Range<usize>, _: &[f32], out: &mut [f32]) {
@@ -55,7 +75,6 @@ fn coarse(source: &Source) -> &Coarse {
 pub struct Exact<'a> {
     pairs: &'a Pairs,
     source: &'a Source,
-    rows: Vec<Row>,
     pub disparities: Vec<f64>,
 }
 
@@ -63,45 +82,20 @@ impl<'a> Fitting<'a> for Exact<'a> {
     type Real = f64;
 
     fn new(pairs: &'a Pairs, source: &'a Source, _: bool) -> Self {
-        let rows = vec![Row::default(); source.scalings.len()];
         Self {
             pairs,
             source,
-            rows,
             disparities: vec![0.0; pairs.count()],
         }
     }
 
-    fn refit(&mut self, points: &Axes<f64>, _: f64) -> f64 {
-        self.pairs.all_distances(points, &mut self.disparities);
-        let (source, len) = (self.source, self.pairs.count() / self.rows.len());
-        // Proportional disparities have no say in how much they vary.
-        let strength = match source.scalings[0].proportional() {
-            Some(_) => 0.0,
-            None => source.treatment.penalty,
+    fn refit(&mut self, points: &Axes<f64>, _: f64) -> Penalised {
+        let Regression::Whole(scaling) = &self.source.regression else {
+            unreachable!("tables have a fitting of their own")
         };
-        let rows = self
-            .disparities
-            .par_chunks_mut(len)
-            .zip(&mut self.rows)
-            .enumerate();
-        rows.with_min_len(2048usize.div_ceil(len))
-            .for_each(|(index, (values, row))| {
-                let (scaling, weights) = (&source.scalings[index], source.weights(index * len));
-                match strength > 0.0 {
-                    true => row.project(scaling, values, weights),
-                    false => scaling.project(values, weights),
-                }
-            });
-        if strength == 0.0 {
-            return 1.0;
-        }
-        balance(
-            &mut self.rows,
-            &mut self.disparities,
-            source.weights(0),
-            strength,
-        )
+        self.pairs.all_distances(points, &mut self.disparities);
+        scaling.project(&mut self.disparities, self.source.weights(0));
+        Penalised::NOT
     }
 
     fn disparities(&self, pairs: Range<usize>, distances: &[f64], out: &mut [f64]) {
@@ -157,12 +151,12 @@ impl<'a> Fitting<'a> for Quick<'a> {
         }
     }
 
-    fn refit(&mut self, points: &Axes<f32>, loss: f64) -> f64 {
+    fn refit(&mut self, points: &Axes<f32>, loss: f64) -> Penalised {
         let fresh = self.refits == 0;
         self.refits += 1;
         // A loose fit's regression hardly changes with the map, once the first steps are over.
         if loss > LOOSE_FIT && self.refits > 3 && !self.refits.is_multiple_of(6) {
-            return 1.0;
+            return Penalised::NOT;
         }
         match self.coarse {
             Coarse::Ratio(values) if fresh || !self.elastic => self.refit_slope(values, points),
@@ -175,7 +169,7 @@ impl<'a> Fitting<'a> for Quick<'a> {
                 self.refit_table(bins, points, 1);
             }
         }
-        1.0
+        Penalised::NOT
     }
 
     fn disparities(&self, pairs: Range<usize>, distances: &[f32], out: &mut [f32]) {

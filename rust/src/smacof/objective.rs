@@ -18,11 +18,11 @@ pub struct Term<'a, F: Fitting<'a>> {
     sums: Sums,
     /// The source's unpenalised loss where the descent stands.
     accepted: Option<f64>,
-    /// The source's share of the loss, times the square of its penalty.
+    /// The source's share of the loss, times its penalty's factor.
     factor: f64,
 }
 
-/// Σ share · (penalty · stress-1)² over the sources, plus the model's own penalty.
+/// Σ share · penalised stress-1² over the sources, plus the model's own penalty.
 pub struct Stress<'a, F: Fitting<'a>> {
     problem: &'a Problem<'a>,
     model: &'a dyn Model,
@@ -55,11 +55,11 @@ impl<'a, F: Fitting<'a>> Stress<'a, F> {
 impl<'a, F: Fitting<'a>> Term<'a, F> {
     fn evaluate(&mut self, share: f64) {
         self.points.load(&self.coordinates);
-        self.factor = share * self.fitting.refit(&self.points, self.sums.loss()).powi(2);
-        let loss = self
-            .accepted
-            .unwrap_or_else(|| self.run(Wanted::Residuals).loss());
-        self.sums = self.run(Wanted::Gradient { loss });
+        let penalised = self.fitting.refit(&self.points, self.sums.loss());
+        let loss = (self.accepted)
+            .unwrap_or_else(|| penalised.counted(self.run(Wanted::Residuals)).loss());
+        self.sums = penalised.counted(self.run(Wanted::Gradient { loss }));
+        self.factor = share * penalised.factor;
         let scale = self.gradient_scale();
         self.coordinates
             .iter_mut()

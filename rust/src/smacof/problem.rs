@@ -3,8 +3,11 @@
 use super::fitting::{Exact, Fitting};
 use super::pass::{Pass, Wanted, given};
 use super::source::Source;
+use super::tabular::Tabular;
 use crate::error::{Result, require};
 use crate::pairs::{Axes, Pairs};
+use crate::real::PAD;
+use crate::scaling::table::Conditions;
 use rayon::prelude::*;
 
 /// One or more sources of dissimilarities over the same pairs.
@@ -21,8 +24,8 @@ pub struct Problem<'a> {
 pub struct Assessment {
     /// Stress-1.
     pub stress: f64,
-    /// The factor by which the source's penalty multiplies its stress.
-    pub penalty: f64,
+    /// Its square, with the source's penalty.
+    pub loss: f64,
     /// Each object's part of the squared stress.
     pub per_object: Vec<f64>,
     /// The weighted root mean square of the distances.
@@ -60,6 +63,11 @@ impl<'a> Problem<'a> {
         self.sources.iter().all(|source| source.coarse.is_some())
     }
 
+    /// How the cells are compared, if the sources are tables.
+    pub fn table(&self) -> Option<Conditions> {
+        self.sources[0].treatment.table
+    }
+
     /// Enough sources to be worth a thread's while.
     pub fn sources_per_task(&self) -> usize {
         4096usize.div_ceil(self.pairs.count())
@@ -88,13 +96,20 @@ impl<'a> Problem<'a> {
 /// The fit of a source by a map, and its disparities.
 pub fn assess(pairs: &Pairs, source: &Source, coordinates: &[f64]) -> (Assessment, Vec<f64>) {
     let points = Axes::new(pairs.n_objects(), coordinates);
-    let mut exact = Exact::new(pairs, source, false);
-    let penalty = exact.refit(&points, 0.0);
+    let (penalised, disparities) = if source.treatment.table.is_some() {
+        let mut fitting = Tabular::new(pairs, source, false);
+        let (penalised, mut all) = (fitting.fit(&points, false), vec![0.0; pairs.count() + PAD]);
+        fitting.disparities(0..pairs.count(), &[], &mut all);
+        all.truncate(pairs.count());
+        (penalised, all)
+    } else {
+        let mut fitting = Exact::new(pairs, source, false);
+        (fitting.refit(&points, 0.0), fitting.disparities)
+    };
     let mut per_object = vec![0.0; pairs.n_objects()];
-    let disparities = given(&exact.disparities);
     let sums = Pass::new(pairs, source.weights(0), 1).run(
         &points,
-        disparities,
+        given(&disparities),
         Wanted::Residuals,
         &mut per_object,
     );
@@ -105,11 +120,11 @@ pub fn assess(pairs: &Pairs, source: &Source, coordinates: &[f64]) -> (Assessmen
     (
         Assessment {
             stress: sums.loss().sqrt(),
-            penalty,
+            loss: penalised.factor * penalised.counted(sums).loss(),
             per_object,
             size,
         },
-        exact.disparities,
+        disparities,
     )
 }
 

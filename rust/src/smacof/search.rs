@@ -2,12 +2,13 @@
 
 use super::anneal::Annealer;
 use super::descent::{Descent, End, Stopping, descend};
-use super::fitting::{Exact, Quick};
+use super::fitting::{Exact, Fitting, Quick};
 use super::moves::{CYCLE, Move, Mover};
 use super::objective::Stress;
 use super::problem::{Assessment, Problem};
 use super::random::stream;
 use super::rescue::rescue;
+use super::tabular::Tabular;
 use crate::error::{Result, require};
 use crate::models::Model;
 use crate::monitor::Monitor;
@@ -102,7 +103,7 @@ pub fn solve(
     .run(starts)
 }
 
-impl Searcher<'_> {
+impl<'a> Searcher<'a> {
     fn run(&self, starts: &[Vec<f64>]) -> Result<(Fit, Vec<f64>)> {
         let (
             Search {
@@ -118,7 +119,9 @@ impl Searcher<'_> {
         } else {
             stopping
         };
-        let mut quick = problem.is_coarse() && (self.search.sampled || problem.work() > FEW_PAIRS);
+        // Sums over a whole table are too long for single precision.
+        let possible = problem.is_coarse() || problem.table().is_some_and(|table| table.by_row);
+        let mut quick = possible && (self.search.sampled || problem.work() > FEW_PAIRS);
         let first = match self.search.first_move {
             Some(kind) => self
                 .mover
@@ -188,30 +191,21 @@ impl Searcher<'_> {
     }
 
     fn fit(&self, mut parameters: Vec<f64>, quick: bool, stopping: Stopping) -> Result<Fit> {
-        let Mover {
-            problem,
-            model,
-            monitor,
-            ..
-        } = self.mover;
-        let descent = match quick {
-            true => self.descend_quickly(&mut parameters, stopping)?,
-            false => descend(
-                &mut Stress::<Exact>::new(problem, model),
-                &mut parameters,
-                stopping,
-                monitor,
-            )?,
-        };
+        let Mover { problem, model, .. } = self.mover;
+        let stopping = stopping.at_least(if quick { FINEST_QUICK } else { 0.0 });
+        let descent = match (quick, problem.table()) {
+            (true, None) => self.descend_quickly(&mut parameters, stopping),
+            (false, None) => self.descend::<Exact>(&mut parameters, stopping),
+            (true, Some(_)) => self.descend::<Tabular<f32>>(&mut parameters, stopping),
+            (false, Some(_)) => self.descend::<Tabular<f64>>(&mut parameters, stopping),
+        }?;
         let (mut assessments, mut stress) = (Vec::new(), descent.reached());
         if !self.search.sampled {
             assessments = problem.assess(model.shape().axes, |source, map| {
                 model.configure(&parameters, source, map)
             });
             let parts = assessments.iter().zip(&problem.shares);
-            let loss: f64 = parts
-                .map(|(fit, share)| share * (fit.penalty * fit.stress).powi(2))
-                .sum();
+            let loss: f64 = parts.map(|(fit, share)| share * fit.loss).sum();
             stress = (loss + model.penalise(&parameters, &mut parameters.clone())).sqrt();
         }
         Ok(Fit {
@@ -223,6 +217,15 @@ impl Searcher<'_> {
         })
     }
 
+    fn descend<F: Fitting<'a>>(
+        &self,
+        parameters: &mut Vec<f64>,
+        stopping: Stopping,
+    ) -> Result<Descent> {
+        let mut objective = Stress::<F>::new(self.mover.problem, self.mover.model);
+        descend(&mut objective, parameters, stopping, self.mover.monitor)
+    }
+
     fn descend_quickly(&self, parameters: &mut Vec<f64>, stopping: Stopping) -> Result<Descent> {
         let Mover {
             problem,
@@ -230,11 +233,10 @@ impl Searcher<'_> {
             monitor,
             ..
         } = self.mover;
-        let mut objective = Stress::<Quick>::new(problem, model);
-        let stopping = stopping.at_least(FINEST_QUICK);
         if !self.plain || problem.pairs.n_objects() < CROWD {
-            return descend(&mut objective, parameters, stopping, monitor);
+            return self.descend::<Quick>(parameters, stopping);
         }
+        let mut objective = Stress::<Quick>::new(problem, model);
         let mut descent = descend(
             &mut objective,
             parameters,

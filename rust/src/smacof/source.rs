@@ -5,29 +5,22 @@ use crate::monitor::Monitor;
 use crate::parallel::{mapped, sum_parts};
 use crate::real::{PAD, Real};
 use crate::scaling::bins::Bins;
+use crate::scaling::table::{Conditions, Table};
 use crate::scaling::{Level, Scaling, UNOBSERVED, Weights, weight};
 use crate::square::extent;
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// How a source's dissimilarities become disparities.
 #[derive(Clone, Copy)]
 pub struct Treatment {
     pub level: Level,
-    /// The pairs fall into this many equal rows, each with a regression of its own.
-    pub rows: usize,
-    /// The strength of the penalty on disparities that vary little.
-    pub penalty: f64,
+    /// Given if the pairs are a rectangle with the columns as its first side.
+    pub table: Option<Conditions>,
 }
 
-impl From<Level> for Treatment {
-    fn from(level: Level) -> Self {
-        Self {
-            level,
-            rows: 1,
-            penalty: 0.0,
-        }
-    }
+pub enum Regression {
+    Whole(Scaling),
+    Table(Table),
 }
 
 /// The single-precision form of a source, for quick passes and for starts.
@@ -38,8 +31,7 @@ pub enum Coarse {
 
 pub struct Source {
     pub treatment: Treatment,
-    /// One for each row.
-    pub scalings: Vec<Scaling>,
+    pub regression: Regression,
     pub coarse: Option<Coarse>,
     /// The weighted root mean square of the dissimilarities.
     pub size: f64,
@@ -58,10 +50,6 @@ impl Source {
         monitor: &Monitor,
     ) -> Result<Self> {
         let count = values.len();
-        require(
-            treatment.rows > 0 && count.is_multiple_of(treatment.rows),
-            "rows must be of equal length",
-        )?;
         let range = extent(values);
         require(range.least >= 0.0, "dissimilarities must not be negative")?;
         let weights = (weights.is_some() || range.missing > 0)
@@ -82,24 +70,18 @@ impl Source {
             size.is_finite(),
             "dissimilarities must be finite, and one must be observed",
         )?;
-        let (len, unit) = (
-            count / treatment.rows,
-            if size.is_normal() { size } else { 1.0 },
-        );
-        let scalings = (values.par_chunks(len).enumerate())
-            .map(|(row, values)| {
-                require(
-                    values.iter().any(|&value| value >= 0.0),
-                    "a row has no observed pair",
-                )?;
-                let weights = weights.as_ref().map(|weights| &weights[row * len..][..len]);
-                Scaling::new(treatment.level, values, unit, weights, monitor)
-            })
-            .collect::<Result<_>>()?;
+        let unit = if size.is_normal() { size } else { 1.0 };
+        let (level, given) = (treatment.level, weights.as_deref());
+        let regression = match treatment.table {
+            None => Regression::Whole(Scaling::new(level, values, unit, given, monitor)?),
+            Some(conditions) => {
+                Regression::Table(Table::new(level, values, unit, given, conditions, monitor)?)
+            }
+        };
         let weights = weights.map(|weights| (mapped(&weights, |weight| weight as f32), weights));
         Ok(Self {
             treatment,
-            scalings,
+            regression,
             coarse: None,
             size,
             total_weight,
@@ -108,9 +90,9 @@ impl Source {
         })
     }
 
-    /// Adds the coarse form, if the source has a single unpenalised regression.
+    /// Adds the coarse form, unless the source is a table.
     pub fn with_coarse_form(mut self, monitor: &Monitor) -> Result<Self> {
-        if let ([scaling], 0.0) = (&self.scalings[..], self.treatment.penalty) {
+        if let Regression::Whole(scaling) = &self.regression {
             self.coarse = Some(match scaling.proportional() {
                 Some(values) => Coarse::Ratio(mapped(values, |value| value as f32)),
                 None => Coarse::Binned(Bins::new(scaling, self.count, self.weights(0), monitor)?),
