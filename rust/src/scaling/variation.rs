@@ -131,12 +131,19 @@ impl<T: Real> Stretch<T> {
         );
     }
 
-    /// The disparity of a cell at this level of the regression.
+    /// Turns the regression into the disparities.
     #[inline(always)]
-    pub fn disparity<S: Simd>(&self, simd: S, level: Vector<S, T>) -> Vector<S, T> {
-        let (least, top) = (load(simd, &self.range[0], 0), load(simd, &self.range[1], 0));
-        let shifted = level.min(top) - load(simd, &self.shift, 0);
-        load(simd, &self.factor, 0) * shifted.max(least.min(T::default()))
+    pub fn apply<S: Simd>(&self, rows: &mut Lanes<S, T>) {
+        let (factor, shift) = (
+            load(rows.simd, &self.factor, 0),
+            load(rows.simd, &self.shift, 0),
+        );
+        let floor = load(rows.simd, &self.range[0], 0).min(T::default());
+        let top = load(rows.simd, &self.range[1], 0);
+        rows.update(
+            #[inline(always)]
+            |level, _| factor * (level.min(top) - shift).max(floor),
+        );
     }
 
     #[inline(always)]

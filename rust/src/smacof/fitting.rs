@@ -11,20 +11,20 @@ use std::ops::Range;
 #[derive(Clone, Copy)]
 pub struct Penalised {
     pub factor: f64,
-    /// What stands in place of Σw(d − d̂)². The two have the same gradient.
-    pub residual: Option<f64>,
+    /// Added to Σw(d − d̂)².
+    pub offset: f64,
 }
 
 impl Penalised {
     pub const NOT: Self = Self {
         factor: 1.0,
-        residual: None,
+        offset: 0.0,
     };
 
     /// The sums of a pass, as the loss counts them.
     pub fn counted(&self, sums: Sums) -> Sums {
         Sums {
-            residual: self.residual.unwrap_or(sums.residual),
+            residual: sums.residual + self.offset,
             ..sums
         }
     }

@@ -20,7 +20,7 @@ pub struct Treatment {
 
 pub enum Regression {
     Whole(Scaling),
-    Table(Table),
+    Table(Box<Table>),
 }
 
 /// The single-precision form of a source, for quick passes and for starts.
@@ -74,9 +74,9 @@ impl Source {
         let (level, given) = (treatment.level, weights.as_deref());
         let regression = match treatment.table {
             None => Regression::Whole(Scaling::new(level, values, unit, given, monitor)?),
-            Some(conditions) => {
-                Regression::Table(Table::new(level, values, unit, given, conditions, monitor)?)
-            }
+            Some(conditions) => Regression::Table(Box::new(Table::new(
+                level, values, unit, given, conditions, monitor,
+            )?)),
         };
         let weights = weights.map(|weights| (mapped(&weights, |weight| weight as f32), weights));
         Ok(Self {

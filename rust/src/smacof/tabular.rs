@@ -1,7 +1,7 @@
 //! The disparities of a table, which are regressed afresh for every map, in either precision.
 //!
 //! With an anchor of weight A, the loss is (P²·R + A·Q)/(1 + A) over Σwd², where R is the residual
-//! from the disparities and Q that from the best multiple of the ranks. Its gradient is that of
+//! from the disparities and Q that from the best multiple of the ranks. Up to a constant, that is
 //! one residual from their weighted mean, so one pass serves both.
 
 use super::fitting::{Fitting, Penalised};
@@ -30,9 +30,11 @@ pub struct Tabular<'a, T> {
 struct Group<T> {
     index: usize,
     stretch: Stretch<T>,
-    /// The best multiple of each row's ranks, and the mean squared residual that it leaves.
+    /// The best multiple of each row's ranks.
     slope: [T; PAD],
+    /// Its mean squared gap from the distances, and from the disparities.
     misfit: [T; PAD],
+    gap: [T; PAD],
 }
 
 impl<'a, T: Real> Fitting<'a> for Tabular<'a, T> {
@@ -99,16 +101,19 @@ impl<T: Real> Tabular<'_, T> {
             return Penalised::NOT;
         }
         let own = self.balance().powi(2);
-        let pull = anchor / (own + anchor);
+        let blended = if blend { anchor } else { 0.0 };
+        let pull = blended / (own + blended);
         self.each(|group, cells, workspace| {
-            dispatch!(Level::new(), simd => group.write(simd, table, cells, if blend { pull } else { 0.0 }));
+            dispatch!(Level::new(), simd => group.write(simd, table, cells, pull));
             table.reorder(group.index, cells, true, workspace);
         });
-        let [residual, misfit] = self.means(|group| [&group.stretch.residual, &group.misfit]);
+        let offset = match blend {
+            true => pull * (1.0 - pull) * self.mean(|group| &group.gap),
+            false => anchor / own * self.mean(|group| &group.misfit),
+        };
         Penalised {
-            factor: (own + anchor) / (1.0 + anchor),
-            residual: (anchor > 0.0)
-                .then_some(self.total_weight * (residual + pull * (misfit - residual))),
+            factor: (own + blended) / (1.0 + anchor),
+            offset: offset * self.total_weight,
         }
     }
 
@@ -116,8 +121,8 @@ impl<T: Real> Tabular<'_, T> {
     fn balance(&mut self) -> f64 {
         let (table, mut earlier, mut rounds) = (self.table, None::<[f64; 2]>, 0..100);
         loop {
-            let [ratio, residual] =
-                self.means(|group| [&group.stretch.ratio, &group.stretch.residual]);
+            let ratio = self.mean(|group| &group.stretch.ratio);
+            let residual = self.mean(|group| &group.stretch.residual);
             let (penalty, implied) = penalty_and_price(table.conditions.penalty, ratio, residual);
             let used = self.price.replace(implied);
             let settled =
@@ -159,18 +164,16 @@ impl<T: Real> Tabular<'_, T> {
             );
     }
 
-    /// The weighted means of two quantities over the rows.
-    fn means(&self, pick: impl Fn(&Group<T>) -> [&[T; PAD]; 2]) -> [f64; 2] {
+    /// The weighted mean of a quantity over the rows.
+    fn mean(&self, pick: impl Fn(&Group<T>) -> &[T; PAD]) -> f64 {
         let groups = self.groups.iter().zip(self.table.shares.chunks(T::WIDTH));
-        groups.fold([0.0; 2], |sums, (group, shares)| {
-            std::array::from_fn(|at| {
-                let terms = shares.iter().zip(pick(group)[at]);
-                sums[at]
-                    + terms
-                        .map(|(share, &value)| share * value.into())
-                        .sum::<f64>()
-            })
-        })
+        let sums = groups.map(|(group, shares)| {
+            let terms = shares.iter().zip(pick(group));
+            terms
+                .map(|(share, &value)| share * value.into())
+                .sum::<f64>()
+        });
+        sums.sum()
     }
 }
 
@@ -213,14 +216,22 @@ impl<T: Real> Group<T> {
 
     /// Writes the disparities, moved this share of the way to the anchor.
     #[inline(always)]
-    fn write<S: Simd>(&self, simd: S, table: &Table, cells: &mut [T], pull: f64) {
-        let (slope, pull) = (load(simd, &self.slope, 0), T::of(pull));
-        table.ranked_lanes(simd, self.index, cells).update(
-            #[inline(always)]
-            |level, rank| {
-                let disparity = self.stretch.disparity(simd, level);
-                (slope * rank - disparity).mul_add(pull, disparity)
-            },
+    fn write<S: Simd>(&mut self, simd: S, table: &Table, cells: &mut [T], pull: f64) {
+        let (mut rows, slope) = (
+            table.ranked_lanes(simd, self.index, cells),
+            load(simd, &self.slope, 0),
         );
+        self.stretch.apply(&mut rows);
+        if pull > 0.0 {
+            let [gap] = rows.means(
+                #[inline(always)]
+                |own, rank| [(slope * rank - own) * (slope * rank - own)],
+            );
+            store::<S, T>(gap, &mut self.gap, 0);
+            rows.update(
+                #[inline(always)]
+                |own, rank| (slope * rank - own).mul_add(T::of(pull), own),
+            );
+        }
     }
 }
