@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from sklearn.base import clone
 
 import mdscale as mds
 from harness import median_seconds, print_table
-from mdscale.estimators.problem import StressProblem
+from mdscale.estimators.problem import Plan, StressProblem
 
 N_OBJECTS = 30
 
@@ -40,11 +41,12 @@ def nanoseconds_per_pair(estimator: Any, data: Any, **arguments: Any) -> float:
     """The solver's time in one start, over the pairs and the iterations that it counted."""
     solve, costs = StressProblem.solve, []
 
-    def timed(problem: StressProblem, *given: Any) -> Any:
+    def timed(problem: StressProblem, model: Any, starts: Any, plan: Plan, *rest: Any) -> Any:
         start = time.perf_counter()
-        solution = solve(problem, *given)
+        # Only the winner's iterations are counted, and a dynamic model always has two starts.
+        solution = solve(problem, model, starts[:1], replace(plan, n_starts=1), *rest)
         seconds = time.perf_counter() - start
-        if len(given) > 3:  # Solves that only make a start are given no shares.
+        if rest:  # Solves that only make a start are given no shares.
             costs.append(seconds / problem.n_pairs / max(len(solution.history) - 1, 1))
         return solution
 

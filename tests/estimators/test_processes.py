@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from stress_cases import estimator, noisy
 
@@ -22,6 +23,13 @@ def fitted_stress(_=None):
 def test_fits_in_several_threads_agree():
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(fitted_stress, range(8))) == {fitted_stress()}
+
+
+def test_fits_that_overlap_leave_blas_its_threads():
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
+        before = threadpool_info()
+        list(pool.map(fitted_stress, range(12)))
+        assert threadpool_info() == before
 
 
 def test_fits_under_joblib_agree():

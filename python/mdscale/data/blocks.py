@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,16 +20,28 @@ _BLOCK_CELLS = 1 << 18
 # Fewer steps than this are over before threads would have started.
 _THREADED_STEPS = 1 << 23
 
-_thread_pools = cache(ThreadpoolController)
+
+@cache
+def _blas_pools() -> list[Any]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-def one_blas_thread() -> Any:
-    """A context for many small matrix products.
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """A context for many small matrix products, or for work on threads of its own.
 
-    BLAS's own threads wait for each other at every product, which on a busy machine takes many
-    times longer than the work.
+    BLAS's threads wait for each other at every product, which on a busy machine takes many times
+    longer than the work, and they go on spinning after it.
     """
-    return _thread_pools().limit(limits=1, user_api="blas")
+    # A pool that is at 1 is left alone, so contexts that overlap in time never leave it there.
+    threaded = [(pool, count) for pool in _blas_pools() if (count := pool.num_threads or 1) > 1]
+    try:
+        for pool, _ in threaded:
+            pool.set_num_threads(1)
+        yield
+    finally:
+        for pool, count in threaded:
+            pool.set_num_threads(count)
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:

@@ -14,6 +14,7 @@ from mdscale.data.tables import read_table
 from mdscale.errors import InputError, check_choice
 from mdscale.estimators.base import coordinate_frame, store_parameters
 from mdscale.estimators.constraints import Anchors, Attributes, Floats, Sphere
+from mdscale.estimators.iterative import solver_has_the_cores
 from mdscale.estimators.matrix import MatrixMDS
 from mdscale.estimators.problem import Solution, StressProblem, as_axes, as_points
 from mdscale.estimators.several import best_scales
@@ -87,6 +88,7 @@ class ConstrainedMDS(MatrixMDS):
     ) -> None:
         store_parameters(self, locals())
 
+    @solver_has_the_cores
     def fit(self, X: Any, y: Any = None, *, design: Any = None, weights: Any = None) -> Self:
         """Map dissimilarities, survey data or a table of features.
 

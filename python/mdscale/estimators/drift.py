@@ -13,6 +13,7 @@ from mdscale.data.matrices import array_and_labels
 from mdscale.data.names import checked_names
 from mdscale.errors import InputError, check_choice, name_list
 from mdscale.estimators.base import coordinate_frame, store_parameters
+from mdscale.estimators.iterative import solver_has_the_cores
 from mdscale.estimators.matrix import MatrixMDS
 
 
@@ -111,6 +112,7 @@ class DriftMDS(MatrixMDS):
     ) -> None:
         store_parameters(self, locals())
 
+    @solver_has_the_cores
     def fit(self, X: Any, y: Any = None, *, weights: Any = None) -> Self:
         """Map a square table whose rows are "from" and columns "to". Its diagonal is ignored.
 

@@ -12,6 +12,7 @@ from mdscale import _core
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.errors import InputError, check_count, check_number
 from mdscale.estimators.base import coordinate_frame, store_parameters
+from mdscale.estimators.iterative import solver_has_the_cores
 from mdscale.estimators.orientation import principal_rotation
 from mdscale.estimators.problem import StressProblem, as_axes, as_points, require_room
 from mdscale.estimators.procrustes import procrustes
@@ -90,6 +91,7 @@ class DynamicMDS(SourcesEstimator):
     ) -> None:
         store_parameters(self, locals())
 
+    @solver_has_the_cores
     def fit(self, X: Any, y: Any = None, *, weights: Any = None) -> Self:
         """Map a list or dict of waves in order of time: matrices, tables or survey data.
 

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from mdscale import _core
 from mdscale.errors import check_choice
 from mdscale.estimators.base import store_parameters
-from mdscale.estimators.iterative import automatic_tolerance
+from mdscale.estimators.iterative import automatic_tolerance, solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, axis_signs, principal_rotation
 from mdscale.estimators.problem import Solution, as_axes, as_points
 from mdscale.estimators.several import SourcesEstimator, best_scales
@@ -85,6 +85,7 @@ class INDSCAL(SourcesEstimator):
     ) -> None:
         store_parameters(self, locals())
 
+    @solver_has_the_cores
     def fit(self, X: Any, y: Any = None, *, weights: Any = None) -> Self:
         """Map ``Ratings``, with their case weights, or a list or dict of matrices.
 

@@ -1,8 +1,9 @@
 """What the estimators that minimise stress have in common."""
 
 from collections.abc import Callable, Sequence
+from functools import wraps
 from numbers import Real
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ from mdscale.estimators.starts import given_start, ready_start
 from mdscale.estimators.verdicts import stress_in_words, worst_fitting
 from mdscale.summary import Finding
 
+P = ParamSpec("P")
+T = TypeVar("T")
 # Starts whose losses differ by less found the same map.
 _SAME_RELATIVE, _SAME_ABSOLUTE = 1e-3, 1e-4
 
@@ -31,6 +34,17 @@ def automatic_starts(n_pairs: int) -> int:
 def automatic_tolerance(n_pairs: int) -> float:
     """Small problems are finished to full precision, since that costs little."""
     return float(np.clip(3e-5 * (n_pairs / 300_000) ** 2, 1e-12, 3e-5))
+
+
+def solver_has_the_cores(fit: Callable[P, T]) -> Callable[P, T]:
+    """Keep BLAS to one thread during a ``fit``."""
+
+    @wraps(fit)
+    def guarded(*arguments: P.args, **keywords: P.kwargs) -> T:
+        with one_blas_thread():
+            return fit(*arguments, **keywords)
+
+    return guarded
 
 
 class IterativeEstimator(MapEstimator):
@@ -103,9 +117,7 @@ class IterativeEstimator(MapEstimator):
         if not isinstance(self.init, str):
             points = given_start(self.init, names, self.n_components)
         elif self.init == "classical":
-            # Idle BLAS threads would go on spinning while the solver needs the cores.
-            with one_blas_thread():
-                points = classical()
+            points = classical()
         else:
             points = rng.standard_normal((len(names), self.n_components))
         return ready_start(points, rng)

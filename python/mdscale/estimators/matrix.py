@@ -22,7 +22,7 @@ from mdscale.estimators.inputs import (
     fit_input,
     new_objects,
 )
-from mdscale.estimators.iterative import IterativeEstimator
+from mdscale.estimators.iterative import IterativeEstimator, solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, on_principal_axes
 from mdscale.estimators.placement import (
     PAIRS_FOR_TRANSFORMATION,
@@ -67,6 +67,7 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
     pairs: int | str
     optimiser_: str | None
 
+    @solver_has_the_cores
     def fit(self, X: Any, y: Any = None, *, weights: Any = None) -> Self:
         """Map dissimilarities, survey data or a table of features.
 

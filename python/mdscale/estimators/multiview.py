@@ -12,6 +12,7 @@ from mdscale.data.frames import as_floats
 from mdscale.data.names import locate
 from mdscale.errors import InputError, check_choice
 from mdscale.estimators.base import store_parameters
+from mdscale.estimators.iterative import solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, axis_signs, on_principal_axes
 from mdscale.estimators.problem import as_axes, as_points
 from mdscale.estimators.several import SourcesEstimator
@@ -91,6 +92,7 @@ class MultiViewMDS(SourcesEstimator):
     ) -> None:
         store_parameters(self, locals())
 
+    @solver_has_the_cores
     def fit(self, X: Any, y: Any = None, *, weights: Any = None) -> Self:
         """Map a list or dict of views: matrices, tables of features or survey data.
 

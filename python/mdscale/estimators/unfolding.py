@@ -22,7 +22,7 @@ from mdscale.estimators.ideal_points import (
     rectangle_problem,
 )
 from mdscale.estimators.inputs import holds_dissimilarities
-from mdscale.estimators.iterative import IterativeEstimator, automatic_starts
+from mdscale.estimators.iterative import IterativeEstimator, automatic_starts, solver_has_the_cores
 from mdscale.estimators.orientation import principal_rotation
 from mdscale.estimators.preferences import Floats, Preferences, answers_of
 from mdscale.estimators.problem import StressProblem, as_axes, as_points, scaling_name
@@ -102,6 +102,7 @@ class Unfolding(IterativeEstimator):
     ) -> None:
         store_parameters(self, locals())
 
+    @solver_has_the_cores
     def fit(self, X: Any, y: Any = None, *, weights: Any = None, case_weights: Any = None) -> Self:
         """Map a table with a row per respondent and a column per object. NaN is missing.
 
