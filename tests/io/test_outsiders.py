@@ -27,6 +27,7 @@ def survey(names, values=RATED, **others):
         (CODES, {"Q6": NOISE[:, 6], "Q7": NOISE[:, 7], "Q8": NOISE[:, 8]}),
         (CODES, {"Einverstanden": 1}),
         (CODES, {"D1": NOISE[:, 6] % 3 + 1, "D2": NOISE[:, 7], "D3": NOISE[:, 8] + 2}),
+        (WORDS, {"D4": NOISE[:, 8]}),
         (WORDS, {"Wohngegend": NOISE[:, 8] % 3 + 1}),
         (WORDS, {"Tranche d'âge": NOISE[:, 8]}),
         (WORDS, {"Web": np.where(NOISE[:, 8] > 3, 1, np.nan)}),
@@ -63,6 +64,16 @@ def test_a_column_that_differs_in_one_way_is_mapped_with_a_warning(save, names, 
 def test_a_single_question_that_correlates_with_the_items_is_one(save):
     found = mds.read_questionnaire(save(survey(CODES, overall=RATED[:, 8])))
     assert (found.names[-1], found.findings) == ("overall", ())
+
+
+def test_an_underscore_sets_no_item_apart_from_items_in_words(save):
+    found = mds.read_questionnaire(save(survey(WORDS, NOISE, value_for_money=NOISE[:, 8])))
+    assert (len(found.names), found.findings) == (9, ())
+
+
+def test_a_weak_row_of_a_battery_is_an_item(save):
+    found = mds.read_questionnaire(save(survey(CODES, Q5_9=NOISE[:, 8])))
+    assert (len(found.names), found.findings) == (9, ())
 
 
 def test_a_second_battery_on_a_longer_scale_stays(save):

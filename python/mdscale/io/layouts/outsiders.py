@@ -21,6 +21,7 @@ _ABOUT_THE_PERSON = re.compile(
     rf"\b({AGE}|{SEX}|how old|wie alt|alters\w+|region|you live|wohnort|household|haushalts?\w*"
     r"|income|einkommen|revenus?|education|schulabschluss|marital|familienstand|employment|csp)\b"
 )
+_CODE = re.compile(r"[^\W\d_]{1,3}\d+[a-z]?")
 _NAME, _UNRELATED = "is named unlike them", "hardly correlates with any"
 _BATTERY = 3
 _MOST_ROWS, _MOST_COMPARED = 2000, 200
@@ -44,7 +45,10 @@ def leave_out_outsiders(
         "asks about the respondent": _few(list(map(_asks_about_person, columns))),
     }
     n_signs = np.sum(list(signs.values()), axis=0)
-    related, signs[_UNRELATED] = _relations(sample, n_signs == 0)
+    related, unrelated = _relations(sample, n_signs == 0)
+    # The rows of one question are items, however weak.
+    in_battery = np.array([bool(c.question) or _is_row(c) for c in columns]) & ~signs[_NAME]
+    signs[_UNRELATED] = unrelated & ~in_battery
     out = n_signs + (signs[_UNRELATED] | constant) - related >= 2
     notes, findings = [], []
     for i, column in enumerate(columns):
@@ -77,11 +81,11 @@ def _is_named_apart(columns: Sequence[Column], odd: NDArray[np.bool_]) -> NDArra
     sizes = Counter(stem for stem, is_odd in zip(stems, odd, strict=True) if not is_odd)
     # Beside Q5_1, the columns Q6 and Q7 are single questions, and so are those named in words.
     singles = {"", *(_stem(column.name.partition("_")[0]) for column in columns if _is_row(column))}
-    for unlike in (singles, {""}, set()):
-        apart = _few([sizes[stem] < _BATTERY or stem in unlike for stem in stems])
-        if apart.any():
-            break
-    return apart
+    for unlike in (singles, {""}):
+        if (apart := _few([sizes[stem] < _BATTERY or stem in unlike for stem in stems])).any():
+            return apart
+    # Among items that are named in words, a code such as D4 stands apart.
+    return _few([bool(_CODE.fullmatch(column.name)) for column in columns])
 
 
 def _is_row(column: Column) -> bool:
