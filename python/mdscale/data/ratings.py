@@ -152,11 +152,14 @@ class Ratings(Respondents):
         frame = table_of(piles)
         if isinstance(case_weights, str):
             frame, case_weights = frame.drop(columns=case_weights), column_of(frame, case_weights)
-        cells = frame.replace("", np.nan).to_numpy(object)
+        cells = frame.replace("", np.nan).to_numpy()
         pile = pd.factorize(cells.ravel())[0].reshape(cells.shape).astype(np.int32)
         require_memory(14.0 * pile.size * pile.shape[1], "This card sort", "Sort fewer cards.")
-        first, second = (pile[:, side] for side in np.triu_indices(pile.shape[1], 1))
-        apart = np.where((first < 0) | (second < 0), np.nan, first != second)
+        first, second = np.triu_indices(pile.shape[1], 1)
+        apart = np.empty((len(pile), len(first)))
+        for start in range(0, len(pile), 256):
+            a, b = (pile[start : start + 256, side] for side in (first, second))
+            apart[start : start + 256] = np.where((a < 0) | (b < 0), np.nan, a != b)
         note = "A card sort: a dissimilarity is the share who put two cards in different piles."
         options["notes"] = (*options.get("notes", ()), note)
         return cls(apart, frame.columns, frame.index, case_weights, **options)

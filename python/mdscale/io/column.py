@@ -24,7 +24,7 @@ from mdscale.io.cells import (
 
 _SAMPLE = 200
 _BLOCK_ROWS = 1 << 18
-_WORTH_THREADS = 200_000
+_WORTH_THREADS = 2_000_000
 
 
 @dataclass(frozen=True)
