@@ -57,3 +57,14 @@ def test_effective_dof_is_the_trace_of_the_ridge_hat_matrix(shape):
 def test_bad_options_are_refused(call):
     with pytest.raises(mds.InputError):
         call()
+
+
+@pytest.mark.parametrize("rule", ["parallel", "marchenko-pastur"])
+@pytest.mark.parametrize(("missing", "correlation"), [(0.5, "pearson"), (0, "polychoric")])
+def test_gaps_and_yes_or_no_answers_do_not_pass_for_components(rule, missing, correlation):
+    rng = np.random.default_rng(0)
+    noise, traits = rng.normal(size=(400, 12)), rng.normal(size=(400, 2)).repeat(6, axis=1)
+    gaps = rng.random(noise.shape) < missing
+    for latent, expected in (noise, 0), (noise + 1.5 * traits, 2):
+        survey = mds.Questionnaire(np.where(gaps, np.nan, latent > 0.7), correlation=correlation)
+        assert choose_components(survey, rule) == expected

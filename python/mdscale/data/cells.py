@@ -50,6 +50,16 @@ class Conversion:
 
 
 @dataclass(frozen=True)
+class ObservedPairs:
+    """The pairs that have a value and a positive weight, with ``first < second``."""
+
+    first: NDArray[np.intp]
+    second: NDArray[np.intp]
+    values: NDArray[np.float64]
+    weights: NDArray[np.float64] | None
+
+
+@dataclass(frozen=True)
 class Cells:
     """Numbers for pairs, read from any layout but not yet judged as dissimilarities.
 

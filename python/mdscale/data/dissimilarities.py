@@ -1,7 +1,7 @@
 """Dissimilarities between named objects."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from mdscale.data.cells import (
     DENSE_REMEDY,
     Cells,
     Conversion,
+    ObservedPairs,
     extent_of,
     pair_count,
     pair_positions,
@@ -25,16 +26,6 @@ from mdscale.data.pair_weights import aligned_weights
 from mdscale.data.resources import require_memory
 from mdscale.errors import check_count
 from mdscale.summary import Finding
-
-
-@dataclass(frozen=True)
-class ObservedPairs:
-    """The pairs that have a value and a positive weight, with ``first < second``."""
-
-    first: NDArray[np.intp]
-    second: NDArray[np.intp]
-    values: NDArray[np.float64]
-    weights: NDArray[np.float64] | None
 
 
 class Dissimilarities:

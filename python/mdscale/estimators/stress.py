@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdscale import _core
-from mdscale.data.cells import pair_count, pair_objects, pair_positions
+from mdscale.data.cells import ObservedPairs, pair_count, pair_objects, pair_positions
 from mdscale.data.coordinates import map_names, read_map
-from mdscale.data.dissimilarities import Dissimilarities, ObservedPairs
+from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.features import Features
 from mdscale.errors import InputError
 from mdscale.estimators.base import FittedPairs

@@ -1,5 +1,6 @@
 """How many components a table holds, judged from its eigenvalues alone."""
 
+from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
@@ -20,6 +21,7 @@ _NOISE_RULES = ("parallel", "marchenko-pastur")
 # The 99th percentile of the Tracy-Widom law for real matrices.
 _TRACY_WIDOM = 2.0234
 _QUICK_WORK = 1e8
+_FEW_DRAWS = 39
 
 
 def choose_components(
@@ -54,16 +56,18 @@ def choose_components(
     if not isinstance(share, Real) or not 0 < share <= 1:
         raise InputError(f"share must lie between 0 and 1, such as 0.9, not {share!r}.")
     standardize = rule in _NOISE_RULES if standardize is None else standardize
-    sample = None
+    data: Questionnaire | Sample
     if isinstance(X, Questionnaire):
         values = np.linalg.eigvalsh(item_correlations(X, None)[0])[::-1]
-        n_rows, n_columns, standardize = max(round(X.effective_n), 2), len(values), True
+        data, n_rows, n_columns, standardize = X, X.n_respondents, len(values), True
     else:
         sample = Sample(X)
         sample.require_variation()
-        sample = sample.standardized() if standardize else sample
+        data = sample = sample.standardized() if standardize else sample
         values, n_rows = sample.spectrum(), sample.n_rows
         n_columns = int(np.count_nonzero(sample.variances))
+    if rule == "marchenko-pastur" and isinstance(data, Questionnaire):
+        n_rows = _rows_of_equal_noise(data, generator(random_state))
     values = values[: min(n_rows - 1, n_columns)]
     if rule == "cumulative":
         return components_for_share(values / values.sum(), share)
@@ -71,7 +75,7 @@ def choose_components(
         return _elbow(values)
     if rule == "marchenko-pastur":
         return _leading(values > _noise_edge(values, n_rows, n_columns, standardize))
-    chance = _chance(sample, (n_rows, n_columns), standardize, generator(random_state))
+    chance = _chance(data, (n_rows, n_columns), standardize, generator(random_state))
     return _leading(values > chance[: len(values)] * (1 + 1e-9))
 
 
@@ -95,20 +99,39 @@ def _noise_edge(values: Floats, n_rows: int, n_columns: int, standardized: bool)
 
 
 def _chance(
-    sample: Sample | None, shape: tuple[int, int], standardized: bool, rng: np.random.Generator
+    data: Questionnaire | Sample,
+    shape: tuple[int, int],
+    standardized: bool,
+    rng: np.random.Generator,
 ) -> Floats:
     """The 97.5th percentile of each eigenvalue when the columns are unrelated."""
     n_rows, n_columns = shape
-    n_draws = 199 if n_rows * n_columns * min(shape) < _QUICK_WORK / 20 else 39
-    many_rows = n_rows > 100 * n_columns and n_rows * n_columns**2 > _QUICK_WORK / 10
-    if (sample is None and n_rows > n_columns) or (many_rows and standardized):
+    is_ranked = isinstance(data, Questionnaire) and data.correlation != "pearson"
+    is_quick = n_rows * n_columns * min(shape) < _QUICK_WORK / 20 and not is_ranked
+    n_draws = 199 if is_quick else _FEW_DRAWS
+    if isinstance(data, Questionnaire):
+        draws = np.array([np.linalg.eigvalsh(r)[::-1] for r in _shuffles(data, n_draws, rng)])
+    elif standardized and n_rows > 100 * n_columns and n_rows * n_columns**2 > _QUICK_WORK / 10:
         # With many rows, shuffled columns correlate as normal ones do, and need no table.
         scatter = wishart(n_rows - 1, np.eye(n_columns)).rvs(n_draws, rng)
         scatter = scatter.reshape(n_draws, n_columns, n_columns)
         spreads = np.sqrt(np.einsum("kii->ki", scatter))
         draws = np.linalg.eigvalsh(scatter / spreads[:, None] / spreads[..., None])[:, ::-1]
     else:
-        table = (sample or CentredTable(rng.normal(size=shape)).standardized()).dense()
+        table = data.dense()
         shuffled = (rng.permuted(table, axis=0, out=table) for _ in range(n_draws))
         draws = np.array([CentredTable(one).spectrum() for one in shuffled])
     return np.sort(draws, axis=0)[-((n_draws + 1) // 40)]
+
+
+def _shuffles(survey: Questionnaire, count: int, rng: np.random.Generator) -> Iterator[Floats]:
+    """Correlations of unrelated items. Gaps, weights and few categories all add to their noise."""
+    for _ in range(count):
+        yield np.nan_to_num(survey.shuffled(rng).correlations().to_numpy())
+
+
+def _rows_of_equal_noise(survey: Questionnaire, rng: np.random.Generator) -> int:
+    """The n for which chance correlations have the variance 1 / (n − 1), as the survey's do."""
+    pairs = np.triu_indices(len(survey.names), 1)
+    variance = float(np.var([r[pairs] for r in _shuffles(survey, _FEW_DRAWS, rng)]))
+    return 1 + max(1, round(1 / max(variance, 1 / survey.n_respondents)))
