@@ -231,7 +231,7 @@ def group_levels() -> None:
 
 
 def structure_levels() -> None:
-    nonmetric, metric = mds.NonMetricMDS(n_init=1), mds.MetricMDS(n_init=1)
+    nonmetric, metric = mds.NonMetricMDS(), mds.MetricMDS()
     nowhere = np.zeros((N_OBJECTS, 2))
     noise = {
         "uniform dissimilarities": (nonmetric, lambda rng: mds.Dissimilarities(rng.random(105))),

@@ -10,10 +10,11 @@ from mdscale import _core
 from mdscale.data.cells import pair_count
 from mdscale.data.coding import numeric_rows
 from mdscale.data.dissimilarities import Dissimilarities
+from mdscale.data.frames import Floats
 from mdscale.data.tables import read_table
 from mdscale.errors import InputError, check_choice
 from mdscale.estimators.base import coordinate_frame, store_parameters
-from mdscale.estimators.constraints import Anchors, Attributes, Floats, Sphere
+from mdscale.estimators.constraints import Anchors, Attributes, Sphere
 from mdscale.estimators.iterative import solver_has_the_cores
 from mdscale.estimators.matrix import MatrixMDS
 from mdscale.estimators.problem import Solution, StressProblem, as_axes, as_points

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mdscale import _core
 from mdscale.data.dissimilarities import Dissimilarities
+from mdscale.data.frames import Floats
 from mdscale.errors import InputError, check_count, check_number
 from mdscale.estimators.base import coordinate_frame, store_parameters
 from mdscale.estimators.iterative import solver_has_the_cores
@@ -17,7 +18,7 @@ from mdscale.estimators.orientation import principal_rotation
 from mdscale.estimators.problem import StressProblem, as_axes, as_points, require_room
 from mdscale.estimators.procrustes import procrustes
 from mdscale.estimators.several import SourcesEstimator, best_scales
-from mdscale.estimators.sources import Floats, SourceMatrices
+from mdscale.estimators.sources import SourceMatrices
 from mdscale.summary import Finding
 
 Mask = NDArray[np.bool_]

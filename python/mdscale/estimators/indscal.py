@@ -8,13 +8,14 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mdscale import _core
+from mdscale.data.frames import Floats
 from mdscale.errors import check_choice
 from mdscale.estimators.base import store_parameters
 from mdscale.estimators.iterative import automatic_tolerance, solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, axis_signs, principal_rotation
 from mdscale.estimators.problem import Solution, as_axes, as_points
 from mdscale.estimators.several import SourcesEstimator, best_scales
-from mdscale.estimators.sources import Floats, SourceMatrices
+from mdscale.estimators.sources import SourceMatrices
 from mdscale.estimators.stress import matrix_problem
 from mdscale.estimators.verdicts import stress_in_words
 from mdscale.summary import Finding

@@ -8,7 +8,7 @@ import numpy as np
 
 from mdscale import _core
 from mdscale.data.dissimilarities import Dissimilarities
-from mdscale.data.frames import as_floats
+from mdscale.data.frames import Floats, as_floats
 from mdscale.data.names import locate
 from mdscale.errors import InputError, check_choice
 from mdscale.estimators.base import store_parameters
@@ -16,7 +16,7 @@ from mdscale.estimators.iterative import solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, axis_signs, on_principal_axes
 from mdscale.estimators.problem import as_axes, as_points
 from mdscale.estimators.several import SourcesEstimator
-from mdscale.estimators.sources import Floats, SourceMatrices
+from mdscale.estimators.sources import SourceMatrices
 from mdscale.estimators.starts import classical_start
 from mdscale.estimators.stress import matrix_problem
 

@@ -10,12 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from mdscale import _core
 from mdscale.data.cells import pair_objects
+from mdscale.data.frames import Floats
 from mdscale.errors import counted
 from mdscale.estimators.base import FittedPairs
 from mdscale.estimators.iterative import IterativeEstimator, automatic_starts
 from mdscale.estimators.newcomers import place_newcomers
 from mdscale.estimators.problem import Assessment, as_axes, as_points, scaling_name
-from mdscale.estimators.sources import Floats, SourceMatrices, read_sources
+from mdscale.estimators.sources import SourceMatrices, read_sources
 from mdscale.estimators.starts import classical_start, geodesic_start, ready_start
 from mdscale.estimators.stress import matrix_problem
 from mdscale.estimators.verdicts import undetermined

@@ -135,7 +135,7 @@ def compare_groups(
         pd.DataFrame({"shift": shift, **of_objects}, index=frames[0].index),
         dict(zip(labels, np.bincount(codes).tolist(), strict=True)),
         len(null),
-        tuple(_notes(whole, np.count_nonzero(~kept))),
+        tuple(_notes(whole, len(kept) - len(codes))),
         findings,
     )
 

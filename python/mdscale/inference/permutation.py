@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from mdscale.data.brand_grid import BrandGrid
-from mdscale.data.cells import Conversion
+from mdscale.data.cells import Conversion, pair_count
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.frames import Floats, as_pandas
 from mdscale.data.questionnaire import Questionnaire
@@ -30,7 +30,7 @@ from mdscale.inference.refits import (
 from mdscale.inference.samples import as_grid
 from mdscale.summary import Finding, Summary, warned
 
-_STARTS = 5
+_STARTS, _BATCH_STARTS = 3, 5
 _SAME_FIT = 0.01
 
 
@@ -110,16 +110,14 @@ def permutation_test(
     model = fitted_to(estimator, X, fit_params, n_jobs)
     if np.isnan(misfit(model)) or "y" in fit_params:
         raise InputError(f"{type(model).__name__} has no stress or explained share to test.")
-    given = getattr(model, "n_init", 1)
-    n_init = _STARTS if given == "auto" else given
-    refitter = Refitter(model, fit_params, generator(random_state), n_init)
+    refitter = Refitter(model, fit_params, generator(random_state))
     original, shuffle, shuffled = _shuffler(X, refitter)
-    statistic = _misfits(refitter, lambda: original, 1)[0]
-    if given == "auto" and statistic > misfit(model) + _SAME_FIT:
-        # So few starts miss the data's best map, and would hide its structure.
-        refitter = replace(refitter, n_init=automatic_starts(len(model.names_) ** 2 // 2))
-        statistic = _misfits(refitter, lambda: original, 1)[0]
-    null = _misfits(refitter, shuffle, n_permutations)
+    # A few starts are enough, unless they miss the data's best map and so hide its structure.
+    for thorough in False, True:
+        statistic = _misfits(refitter, lambda: original, 1, thorough)[0]
+        if statistic <= misfit(model) + _SAME_FIT:
+            break
+    null = _misfits(refitter, shuffle, n_permutations, thorough)
     null = null[~np.isnan(null)]
     findings = warned(lost_refits(len(null), n_permutations, "permutations"))
     # Fits that are perfect but for the solver's tolerance are equally good.
@@ -128,15 +126,19 @@ def permutation_test(
     return PermutationTest(float(p_value), float(statistic), null, measure, shuffled, findings)
 
 
-def _misfits(refitter: Refitter, draw: Callable[[], Any], count: int) -> Floats:
+def _misfits(refitter: Refitter, draw: Callable[[], Any], count: int, thorough: bool) -> Floats:
     """The fits of ``count`` draws, with no start that suits the data better than a shuffle."""
     model = refitter.model
     if refitter.batches and _is_one_matrix(refitter):
+        n_init = automatic_starts(pair_count(len(model.names_))) if thorough else _BATCH_STARTS
+        refitter = replace(refitter, n_init=n_init)
         rows = ([_condensed(draw()) for _ in range(size)] for size in refitter.batch_sizes(count))
         fits = (refitter.matrices(np.array(batch), init="stochastic") for batch in rows)
         return np.concatenate([fit.misfits for fit in fits])
     init = model.init if isinstance(getattr(model, "init", None), str) else "classical"
-    fair = with_parameters(model, init=init, n_init=refitter.n_init)
+    fair = with_parameters(model, init=init)
+    if getattr(model, "n_init", None) == "auto" and not thorough:
+        fair.n_init = _STARTS
     return replace(refitter, model=fair).each(lambda _: draw(), range(count)).misfits
 
 

@@ -54,14 +54,21 @@ class Bootstrap:
     def n_resamples(self) -> int:
         return len(self.replicates)
 
+    def radius(self, level: float = 0.95) -> float:
+        """How many standard errors a confidence ellipse reaches from its centre."""
+        if not 0 < check_number("level", level) < 1:
+            raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+        # Hotelling's T² for a mean of n, which falls to χ² on 2 degrees of freedom as n grows.
+        n = max(self.effective_n, 3)
+        return float(np.sqrt(n * np.expm1(-2 * np.log1p(-level) / (n - 2))))
+
     def ellipses(self, level: float = 0.95, axes: tuple[int, int] = (0, 1)) -> pd.DataFrame:
         """Each object's confidence ellipse in the plane of two axes, counted from 0.
 
         The columns are the centre ``x`` and ``y``, the full lengths ``width`` and ``height``, and
         the ``angle`` from the first axis to the width, anticlockwise in degrees.
         """
-        if not 0 < check_number("level", level) < 1:
-            raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+        radius = self.radius(level)
         flat = int(self.embedding.shape[1] == 1)
         centres = np.pad(self.embedding, [(0, 0), (0, flat)])
         plane = list(axes)
@@ -69,10 +76,7 @@ class Bootstrap:
             raise InputError(f"axes must be two of 0 to {centres.shape[1] - 1}, not {axes!r}.")
         covariances = np.pad(self.covariances, [(0, 0), (0, flat), (0, flat)])
         variances, directions = np.linalg.eigh(covariances[:, plane][:, :, plane])
-        # Hotelling's T² for a mean of n, which falls to χ² on 2 degrees of freedom as n grows.
-        n = max(self.effective_n, 3)
-        squared_radius = n * np.expm1(-2 * np.log1p(-level) / (n - 2))
-        height, width = 2 * np.sqrt(squared_radius * variances.clip(min=0)).T
+        height, width = 2 * radius * np.sqrt(variances.clip(min=0)).T
         angle = np.degrees(np.arctan2(directions[:, 1, 1], directions[:, 0, 1])) % 180
         x, y = centres[:, plane].T
         columns = {"x": x, "y": y, "width": width, "height": height, "angle": angle}

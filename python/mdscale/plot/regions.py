@@ -37,8 +37,6 @@ def confidence_regions(
     """One region around each of ``points``, which show ``coordinates`` on two axes."""
     if bootstrap is None:
         return []
-    if not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
     centres = coordinate_frame(np.asarray(bootstrap.embedding), bootstrap.names)
     match = procrustes(coordinates, centres)
     if match.disparity > _MOST_DISPARITY or centres.shape != coordinates.shape:
@@ -60,14 +58,9 @@ def confidence_regions(
 
 def _outlines(bootstrap: Any, onto_page: NDArray[np.float64], level: float) -> NDArray[np.float64]:
     """Each object's ellipse about the origin; for a map of one dimension, a flat one."""
-    covariances = np.asarray(bootstrap.covariances)
+    radius = bootstrap.radius(level)
     if len(onto_page) == 1:
-        stretch = np.full(len(covariances), ndtri((1 + level) / 2))
-    else:
-        # The bootstrap says how many standard deviations its ellipses span.
-        diagonals = np.hypot(*bootstrap.ellipses(level)[["width", "height"]].to_numpy().T)
-        deviations = np.sqrt(covariances[:, 0, 0] + covariances[:, 1, 1])
-        stretch = diagonals / 2 / np.where(deviations > 0, deviations, 1)
-    variances, directions = np.linalg.eigh(onto_page.T @ covariances @ onto_page)
-    radii = stretch[:, None] * np.sqrt(variances.clip(min=0))
+        radius = ndtri((1 + level) / 2)
+    variances, directions = np.linalg.eigh(onto_page.T @ bootstrap.covariances @ onto_page)
+    radii = radius * np.sqrt(variances.clip(min=0))
     return (_CIRCLE * radii[:, None]) @ directions.mT
