@@ -1,6 +1,7 @@
 //! Threads. All rayon work runs inside [`with_threads`], never on the global pool.
 
 use crate::error::Result;
+use crate::real::{add_scaled, dot};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use std::cell::RefCell;
 use std::collections::hash_map::{Entry, HashMap};
@@ -55,6 +56,25 @@ pub fn sum_parts<const N: usize>(
         .map(|start| part(start..count.min(start + CHUNK)))
         .collect();
     std::array::from_fn(|entry| parts.iter().map(|part| part[entry]).sum())
+}
+
+/// The parameters that one thread takes at a time.
+const STRETCH: usize = 1 << 13;
+
+/// `target += factor · other`, and then its product with `next`, on several threads if it is long.
+pub fn add_then_dot(target: &mut [f64], factor: f64, other: &[f64], next: &[f64]) -> f64 {
+    let part = |target: &mut [f64], first: usize| {
+        add_scaled(target, factor, &other[first..]);
+        dot(target, &next[first..first + target.len()])
+    };
+    if target.len() <= 2 * STRETCH {
+        return part(target, 0);
+    }
+    let parts = target.par_chunks_mut(STRETCH).enumerate();
+    let parts: Vec<_> = parts
+        .map(|(index, target)| part(target, index * STRETCH))
+        .collect();
+    parts.iter().sum()
 }
 
 /// `change` of each value, on several threads if there are many.

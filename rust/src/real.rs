@@ -63,8 +63,11 @@ pub fn dot<T: Real>(a: &[T], b: &[T]) -> f64 {
             sums[lane] += a[lane] * b[lane];
         }
     }
-    let rest = a_rest.iter().zip(b_rest).map(|(&a, b)| a * b);
-    sums.into_iter().chain(rest).map(T::into).sum()
+    for ((sum, &a), b) in sums.iter_mut().zip(a_rest).zip(b_rest) {
+        *sum += a * b;
+    }
+    let halves: [f64; 4] = std::array::from_fn(|lane| sums[lane].into() + sums[lane + 4].into());
+    (halves[0] + halves[2]) + (halves[1] + halves[3])
 }
 
 /// `target += factor · other`.

@@ -28,9 +28,9 @@ type Both = (Vec<f32>, Vec<f64>);
 
 enum Method {
     Proportional,
-    /// Cells are put in rank order. `orders` has the column at each rank, interleaved for each precision.
+    /// Cells are put in rank order. `orders` has where each comes from in its group, for each precision.
     Short {
-        orders: [Vec<u8>; 2],
+        orders: [Vec<u16>; 2],
         network: Vec<[usize; 2]>,
     },
     /// A row at a time, or all as one. The weights lie row by row.
@@ -198,20 +198,21 @@ impl Table {
         };
         let order =
             &orders[usize::from(T::WIDTH == f64::WIDTH)][group * cells.len()..][..cells.len()];
-        let (order, copy) = (
-            order.chunks_exact(T::WIDTH),
-            &mut workspace.cells[..cells.len()],
-        );
+        let copy = &mut workspace.cells[..cells.len()];
         copy.copy_from_slice(cells);
+        // Eight at a time, so that the loops are unrolled.
         if back {
-            for (order, ranked) in order.zip(copy.chunks_exact(T::WIDTH)) {
-                (0..T::WIDTH)
-                    .for_each(|lane| cells[order[lane] as usize * T::WIDTH + lane] = ranked[lane]);
+            for (order, ranked) in order.as_chunks::<8>().0.iter().zip(copy.as_chunks::<8>().0) {
+                (0..8).for_each(|at| cells[order[at] as usize] = ranked[at]);
             }
         } else {
-            for (order, ranked) in order.zip(cells.chunks_exact_mut(T::WIDTH)) {
-                (0..T::WIDTH)
-                    .for_each(|lane| ranked[lane] = copy[order[lane] as usize * T::WIDTH + lane]);
+            for (order, ranked) in order
+                .as_chunks::<8>()
+                .0
+                .iter()
+                .zip(cells.as_chunks_mut::<8>().0)
+            {
+                (0..8).for_each(|at| ranked[at] = copy[order[at] as usize]);
             }
         }
     }
@@ -303,8 +304,15 @@ fn in_rank_order(
         }
     }
     Method::Short {
-        orders: [f32::WIDTH, f64::WIDTH]
-            .map(|width| interleaved(&order, columns, width, |column| column)),
+        orders: [f32::WIDTH, f64::WIDTH].map(|width| {
+            let mut places = interleaved(&order, columns, width, |column| {
+                u16::from(column) * width as u16
+            });
+            for lanes in places.chunks_mut(width) {
+                (lanes.iter_mut().zip(0..)).for_each(|(place, lane)| *place += lane);
+            }
+            places
+        }),
         network: sorting_network(columns, longest_tie),
     }
 }

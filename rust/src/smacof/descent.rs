@@ -6,6 +6,7 @@
 
 use crate::error::Result;
 use crate::monitor::Monitor;
+use crate::parallel::add_then_dot;
 use crate::real::{add_scaled, dot};
 use std::collections::VecDeque;
 
@@ -81,8 +82,7 @@ pub fn descend(
         if history.len() > stopping.max_steps {
             break End::OutOfSteps;
         }
-        memory.direction(objective, &gradient, &mut direction);
-        let slope = dot(&gradient, &direction);
+        let slope = memory.direction(objective, &gradient, &mut direction);
         let (mut length, mut found) = (1.0, None);
         for _ in 0..if memory.steps.is_empty() { 8 } else { 3 } {
             monitor.check()?;
@@ -157,14 +157,16 @@ impl Memory {
         }
     }
 
-    /// The two-loop recursion (Nocedal, 1980).
-    fn direction(&mut self, objective: &impl Objective, gradient: &[f64], out: &mut [f64]) {
+    /// The two-loop recursion (Nocedal, 1980). Returns the direction's product with the gradient.
+    fn direction(&mut self, objective: &impl Objective, gradient: &[f64], out: &mut [f64]) -> f64 {
         out.copy_from_slice(gradient);
-        let mut amounts = [0.0; MEMORY];
+        // Each sweep makes the change that the last one found, and finds the next.
+        let (mut amounts, mut change) = ([0.0; MEMORY], (0.0, gradient));
         for (step, amount) in self.steps.iter().zip(&mut amounts).rev() {
-            *amount = dot(&step.moved, out) / step.curvature;
-            add_scaled(out, -*amount, &step.turned);
+            *amount = add_then_dot(out, change.0, change.1, &step.moved) / step.curvature;
+            change = (-*amount, &step.turned);
         }
+        add_scaled(out, change.0, change.1);
         objective.precondition(out);
         if let Some(latest) = self.steps.back() {
             self.scratch.clone_from(&latest.turned);
@@ -172,9 +174,11 @@ impl Memory {
             let scale = latest.curvature / dot(&self.scratch, &latest.turned);
             out.iter_mut().for_each(|value| *value *= scale);
         }
+        change = (0.0, gradient);
         for (step, amount) in self.steps.iter().zip(amounts) {
-            let correction = amount - dot(&step.turned, out) / step.curvature;
-            add_scaled(out, correction, &step.moved);
+            let found = add_then_dot(out, change.0, change.1, &step.turned) / step.curvature;
+            change = (amount - found, &step.moved);
         }
+        add_then_dot(out, change.0, change.1, gradient)
     }
 }
