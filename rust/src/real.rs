@@ -11,6 +11,7 @@ pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     type Lanes<S: Simd>: SimdFloat<S, Element = Self>;
 
     const WIDTH: usize = 64 / size_of::<Self>();
+    const SINGLE: bool = size_of::<Self>() == 4;
 
     fn of(value: f64) -> Self;
 
@@ -54,20 +55,27 @@ pub fn store<S: Simd, T: Real>(lanes: T::Lanes<S>, values: &mut [T], at: usize) 
     lanes.store_slice(&mut values[at..at + T::Lanes::<S>::LEN]);
 }
 
-/// Σ a·b. Eight running sums let the compiler vectorise it.
-pub fn dot<T: Real>(a: &[T], b: &[T]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+/// Σ term(a, b). Eight running sums let the compiler vectorise it.
+#[inline(always)]
+pub fn sum_of<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
     let mut sums = [T::default(); 8];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..8 {
-            sums[lane] += a[lane] * b[lane];
+            sums[lane] += term(a[lane], b[lane]);
         }
     }
-    for ((sum, &a), b) in sums.iter_mut().zip(a_rest).zip(b_rest) {
-        *sum += a * b;
-    }
+    let rest = a_rest
+        .iter()
+        .zip(b_rest)
+        .fold(0.0, |sum, (&a, &b)| sum + term(a, b).into());
     let halves: [f64; 4] = std::array::from_fn(|lane| sums[lane].into() + sums[lane + 4].into());
-    (halves[0] + halves[2]) + (halves[1] + halves[3])
+    (halves[0] + halves[2]) + (halves[1] + halves[3]) + rest
+}
+
+/// Σ a·b.
+pub fn dot<T: Real>(a: &[T], b: &[T]) -> f64 {
+    sum_of(a, b, |a, b| a * b)
 }
 
 /// `target += factor · other`.
@@ -80,9 +88,5 @@ pub fn add_scaled<T: Real>(target: &mut [T], factor: T, other: &[T]) {
 
 /// Σ weight · value².
 pub fn weighted_squares(values: &[f64], weights: &[f64]) -> f64 {
-    values
-        .iter()
-        .zip(weights)
-        .map(|(value, weight)| weight * value * value)
-        .sum()
+    sum_of(values, weights, |value, weight| weight * value * value)
 }

@@ -40,43 +40,43 @@ impl Pairs {
     ///
     /// This is the product of a graph Laplacian with the points, as in the Guttman transform.
     pub fn pull<T: Real>(&self, tile: &Tile, strengths: &[T], points: &Axes<T>, out: &mut Axes<T>) {
-        for (axis, out) in points.iter().zip(out.iter_mut()) {
-            self.spread::<T, true>(tile, strengths, axis, out);
+        // Two axes at a time share the loads of the strengths, and the work between runs.
+        let mut axes = points.iter().zip(out.iter_mut());
+        while let Some((axis, out)) = axes.next() {
+            match axes.next() {
+                Some((next, its)) => {
+                    self.spread::<T, true, 2>(tile, strengths, [axis, next], [out, its])
+                }
+                None => self.spread::<T, true, 1>(tile, strengths, [axis], [out]),
+            }
         }
     }
 
     /// Adds each pair's value to both of its objects, on the first axis of `out`.
     pub fn total<T: Real>(&self, tile: &Tile, values: &[T], out: &mut Axes<T>) {
         for out in out.iter_mut().take(1) {
-            self.spread::<T, false>(tile, values, &[], out);
+            self.spread::<T, false, 1>(tile, values, [&[]], [out]);
         }
     }
 
-    fn spread<T: Real, const PULL: bool>(
+    fn spread<T: Real, const PULL: bool, const N: usize>(
         &self,
         tile: &Tile,
         values: &[T],
-        axis: &[T],
-        out: &mut [T],
+        axes: [&[T]; N],
+        outs: [&mut [T]; N],
     ) {
         let runs = &self.runs[tile.runs.clone()];
         match &self.layout {
             Layout::Star => {
-                dispatch!(Level::new(), simd => spread::<_, T, false, PULL>(simd, runs, values, axis, out))
+                dispatch!(Level::new(), simd => spread::<_, T, false, PULL, N>(simd, runs, values, axes, outs))
             }
             Layout::Band => {
-                dispatch!(Level::new(), simd => spread::<_, T, true, PULL>(simd, runs, values, axis, out))
+                dispatch!(Level::new(), simd => spread::<_, T, true, PULL, N>(simd, runs, values, axes, outs))
             }
             Layout::Listed(ends) => {
-                for (&[i, j], &value) in ends[tile.pairs.clone()].iter().zip(values) {
-                    let (i, j) = (i as usize, j as usize);
-                    let term = if PULL {
-                        value * (axis[i] - axis[j])
-                    } else {
-                        value
-                    };
-                    out[i] += term;
-                    out[j] += if PULL { -term } else { term };
+                for (axis, out) in axes.into_iter().zip(outs) {
+                    spread_listed::<T, PULL>(&ends[tile.pairs.clone()], values, axis, out);
                 }
             }
         }
@@ -139,90 +139,110 @@ fn measure_listed<T: Real>(ends: &[[u32; 2]], points: &Axes<T>, out: &mut [T]) {
     }
 }
 
-#[inline(always)]
-fn spread<S: Simd, T: Real, const BAND: bool, const PULL: bool>(
-    simd: S,
-    runs: &[Run],
-    mut values: &[T],
+fn spread_listed<T: Real, const PULL: bool>(
+    ends: &[[u32; 2]],
+    values: &[T],
     axis: &[T],
     out: &mut [T],
 ) {
-    let width = T::Lanes::<S>::LEN;
-    for &run in runs {
-        let mut spreader = Spreader::<S, T, BAND, PULL> {
-            simd,
-            run,
-            axis,
-            out,
-            centre: if PULL { axis[run.first] } else { T::default() },
-            sum: T::Lanes::<S>::splat(simd, T::default()),
+    for (&[i, j], &value) in ends.iter().zip(values) {
+        let (i, j) = (i as usize, j as usize);
+        let term = if PULL {
+            value * (axis[i] - axis[j])
+        } else {
+            value
         };
+        out[i] += term;
+        out[j] += if PULL { -term } else { term };
+    }
+}
+
+#[inline(always)]
+fn spread<S: Simd, T: Real, const BAND: bool, const PULL: bool, const N: usize>(
+    simd: S,
+    runs: &[Run],
+    mut values: &[T],
+    axes: [&[T]; N],
+    mut outs: [&mut [T]; N],
+) {
+    // Slices of one length share their bounds checks.
+    let (width, len) = (T::WIDTH, outs[0].len());
+    let zero = T::Lanes::<S>::splat(simd, T::default());
+    let mut spreader = Spreader::<S, T, BAND, PULL, N> {
+        simd,
+        axes: axes.map(|axis| if PULL { &axis[..len] } else { axis }),
+        outs: outs.each_mut().map(|out| &mut out[..len]),
+        centres: [zero; N],
+        sums: [zero; N],
+    };
+    for &run in runs {
+        for axis in (0..N).filter(|_| PULL) {
+            spreader.centres[axis] = T::Lanes::<S>::splat(simd, spreader.axes[axis][run.first]);
+        }
         // On a long run, a short first step aligns the stores of the others.
         let mut at = if run.len > 8 * width {
             run.second.wrapping_neg() % width
         } else {
             0
         };
-        spreader.add_part(0, at, values);
+        spreader.add_part(run, 0, at, values);
         for values in values[at..run.len].chunks_exact(width) {
-            spreader.add(at, T::Lanes::<S>::from_slice(simd, values));
+            spreader.add(run, at, T::Lanes::<S>::from_slice(simd, values));
             at += width;
         }
-        spreader.add_part(at, run.len - at, values);
-        if !BAND {
-            let sum = spreader.sum.reduce_sum();
-            out[run.first] += sum;
+        spreader.add_part(run, at, run.len - at, values);
+        for axis in (0..N).filter(|_| !BAND) {
+            spreader.outs[axis][run.first] +=
+                std::mem::replace(&mut spreader.sums[axis], zero).reduce_sum();
         }
         values = &values[run.len..];
     }
 }
 
-/// Adds the terms of one run to its objects, a vector at a time.
-struct Spreader<'a, S: Simd, T: Real, const BAND: bool, const PULL: bool> {
+/// Adds the terms of a run to its objects, a vector at a time.
+struct Spreader<'a, S: Simd, T: Real, const BAND: bool, const PULL: bool, const N: usize> {
     simd: S,
-    run: Run,
-    axis: &'a [T],
-    out: &'a mut [T],
-    /// The coordinate of a star's centre, and the terms that it is still owed.
-    centre: T,
-    sum: T::Lanes<S>,
+    axes: [&'a [T]; N],
+    outs: [&'a mut [T]; N],
+    /// The coordinates of a star's centre, and the terms that it is still owed.
+    centres: [T::Lanes<S>; N],
+    sums: [T::Lanes<S>; N],
 }
 
-impl<S: Simd, T: Real, const BAND: bool, const PULL: bool> Spreader<'_, S, T, BAND, PULL> {
+impl<S: Simd, T: Real, const BAND: bool, const PULL: bool, const N: usize>
+    Spreader<'_, S, T, BAND, PULL, N>
+{
     #[inline(always)]
-    fn add(&mut self, at: usize, value: T::Lanes<S>) {
-        let (simd, first, second) = (self.simd, self.run.first + at, self.run.second + at);
-        let term = match (PULL, BAND) {
-            (false, _) => value,
-            (true, false) => {
-                value * (T::Lanes::<S>::splat(simd, self.centre) - load(simd, self.axis, second))
+    fn add(&mut self, run: Run, at: usize, value: T::Lanes<S>) {
+        let (simd, first, second) = (self.simd, run.first + at, run.second + at);
+        for index in 0..N {
+            let (axis, out) = (self.axes[index], &mut *self.outs[index]);
+            let term = match (PULL, BAND) {
+                (false, _) => value,
+                (true, false) => value * (self.centres[index] - load(simd, axis, second)),
+                (true, true) => value * (load(simd, axis, first) - load(simd, axis, second)),
+            };
+            match BAND {
+                true => store::<S, T>(load(simd, out, first) + term, out, first),
+                false => self.sums[index] += term,
             }
-            (true, true) => value * (load(simd, self.axis, first) - load(simd, self.axis, second)),
-        };
-        match BAND {
-            true => store::<S, T>(load(simd, self.out, first) + term, self.out, first),
-            false => self.sum += term,
+            let before = load(simd, out, second);
+            store::<S, T>(
+                if PULL { before - term } else { before + term },
+                out,
+                second,
+            );
         }
-        let before = load(simd, self.out, second);
-        store::<S, T>(
-            if PULL { before - term } else { before + term },
-            self.out,
-            second,
-        );
     }
 
     /// Adds `len` values, fewer than a vector holds.
     #[inline(always)]
-    fn add_part(&mut self, at: usize, len: usize, values: &[T]) {
+    fn add_part(&mut self, run: Run, at: usize, len: usize, values: &[T]) {
         if len > 0 {
             let lanes = T::Lanes::<S>::from_fn(self.simd, |lane| T::from(lane as u8));
             let zero = T::Lanes::<S>::splat(self.simd, T::default());
-            self.add(
-                at,
-                lanes
-                    .simd_lt(T::from(len as u8))
-                    .select(load(self.simd, values, at), zero),
-            );
+            let inside = lanes.simd_lt(T::from(len as u8));
+            self.add(run, at, inside.select(load(self.simd, values, at), zero));
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::ranking::Ranking;
 use super::{Weights, weight};
 use crate::parallel::{CHUNK, sum_parts};
-use crate::real::add_scaled;
+use crate::real::{add_scaled, dot};
 use rayon::prelude::*;
 
 const MOST: usize = 5;
@@ -83,6 +83,10 @@ impl Basis {
     pub fn new(curve: Curve, values: Vec<f64>, weights: Weights) -> Self {
         let sums = sum_parts(values.len(), |part| {
             let mut gram = [0.0; MOST * MOST];
+            if let (Curve::Ratio, None) = (curve, weights) {
+                gram[0] = dot(&values[part.clone()], &values[part]);
+                return gram;
+            }
             curve.each(&values[part.clone()], |at, row| {
                 for (sums, factor) in gram.chunks_mut(MOST).zip(row) {
                     add_scaled(sums, weight(weights, part.start + at) * factor, row);
@@ -102,6 +106,10 @@ impl Basis {
     pub fn project(&self, values: &mut [f64], weights: Weights) {
         let coefficients = self.fit(&sum_parts(values.len(), |part| {
             let (mut moments, distances) = ([0.0; MOST], &values[part.clone()]);
+            if let (Curve::Ratio, None) = (self.curve, weights) {
+                moments[0] = dot(distances, &self.values[part]);
+                return moments;
+            }
             self.curve.each(&self.values[part.clone()], |at, row| {
                 add_scaled(
                     &mut moments,

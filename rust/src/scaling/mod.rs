@@ -93,7 +93,9 @@ impl Scaling {
             )));
         }
         let shrink = unit.recip();
-        let values = mapped(values, |value| (value * shrink).max(UNOBSERVED));
+        let values = mapped(values, |value| {
+            between(value * shrink, UNOBSERVED, f64::MAX)
+        });
         let curve = match level {
             Level::Interval => Curve::Interval {
                 centre: values.iter().fold(0.0, |top, &value| value.max(top)),

@@ -196,8 +196,7 @@ impl Table {
         let Method::Short { orders, .. } = &self.method else {
             return;
         };
-        let order =
-            &orders[usize::from(T::WIDTH == f64::WIDTH)][group * cells.len()..][..cells.len()];
+        let order = &orders[usize::from(!T::SINGLE)][group * cells.len()..][..cells.len()];
         let copy = &mut workspace.cells[..cells.len()];
         copy.copy_from_slice(cells);
         // Eight at a time, so that the loops are unrolled.

@@ -189,10 +189,13 @@ fn compare<S: Simd, T: Real>(
         let term = match wanted {
             Wanted::Gradient { loss } => {
                 let force = weighted_distance.mul_add(T::of(-loss), weighted_residual);
+                // Small errors in the pulls average out, and those of the loss stay as they are.
+                let pull = match T::SINGLE {
+                    true => force * distance.approximate_recip(),
+                    false => force / distance,
+                };
                 // Coincident points pull in no direction.
-                distance
-                    .simd_gt(T::of(1e-18))
-                    .select(force / distance, zero)
+                distance.simd_gt(T::of(1e-18)).select(pull, zero)
             }
             Wanted::Residuals => weighted_residual * residual,
         };

@@ -3,7 +3,7 @@
 use crate::error::{Result, require};
 use crate::monitor::Monitor;
 use crate::parallel::{mapped, sum_parts};
-use crate::real::{PAD, Real};
+use crate::real::{PAD, Real, sum_of};
 use crate::scaling::bins::Bins;
 use crate::scaling::table::{Conditions, Table};
 use crate::scaling::{Level, Scaling, UNOBSERVED, Weights, weight};
@@ -154,10 +154,19 @@ fn size(values: &[f64], greatest: f64, weights: Weights) -> (f64, f64) {
     let unit = greatest.max(f64::MIN_POSITIVE);
     let shrink = unit.recip();
     let [squares, total] = sum_parts(values.len(), |part| {
-        part.fold([0.0; 2], |[squares, total], pair| {
-            let (value, weight) = (values[pair].max(0.0) * shrink, weight(weights, pair));
-            [squares + weight * value * value, total + weight]
-        })
+        let (values, square) = (&values[part.clone()], |value: f64| (value * shrink).powi(2));
+        match weights.map(|weights| &weights[part]) {
+            None => [
+                sum_of(values, values, |value, _| square(value)),
+                values.len() as f64,
+            ],
+            Some(weights) => [
+                sum_of(values, weights, |value, weight| {
+                    weight * square(value.max(0.0))
+                }),
+                weights.iter().sum(),
+            ],
+        }
     });
     (unit * (squares / total).sqrt(), total)
 }

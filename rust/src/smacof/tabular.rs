@@ -180,7 +180,7 @@ impl<T: Real> Tabular<'_, T> {
 /// How closely the shifts and the price are found. The loss errs by about the square of this, and
 /// by ever less in a descent, since each map sets out from the last one's values.
 fn precision<T: Real>() -> f64 {
-    if T::WIDTH == f64::WIDTH { 1e-3 } else { 2e-2 }
+    if T::SINGLE { 2e-2 } else { 1e-3 }
 }
 
 impl<T: Real> Group<T> {
