@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import mdscale as mds
 from family_data import flows, gap
@@ -37,3 +38,10 @@ def test_a_symmetric_table_has_no_drift_even_with_one_direction_missing():
 def test_the_direction_must_be_stated():
     with pytest.raises(mds.InputError, match="which way"):
         mds.DriftMDS().fit(flows()[1])
+
+
+def test_every_arrow_ends_inside_the_picture():
+    ax = mds.plot.drift(
+        mds.DriftMDS(values="similarity").fit(flows()[1]), ax=Figure().add_subplot()
+    )
+    assert ax.viewLim.x0 < ax.dataLim.x0 and ax.dataLim.x1 < ax.viewLim.x1

@@ -62,14 +62,18 @@ def _excess(choosing: Floats, judging: Floats, sizes: Floats) -> Floats:
     Each measure breaks its ties by the other, so that a tie never counts against the map.
     """
     most, rows = int(sizes.max()), np.arange(len(sizes))
-    edge = np.partition(choosing, most - 1, axis=1)[:, most - 1, None]
+    nearest = rows[:, None], np.argpartition(choosing, most - 1, axis=1)[:, :most]
+    edge = choosing[nearest][:, -1:]
     # Of those tied at the edge, the nearest by the other measure are taken.
-    urgency = np.where(choosing < edge, -1.0, np.where(choosing == edge, judging, np.inf))
-    nearest = rows[:, None], np.argpartition(urgency, most - 1, axis=1)[:, :most]
+    if np.count_nonzero(choosing <= edge) > most * len(rows):
+        urgency = np.where(choosing < edge, -1.0, np.where(choosing == edge, judging, np.inf))
+        nearest = rows[:, None], np.argpartition(urgency, most - 1, axis=1)[:, :most]
     own, other = choosing[nearest], judging[nearest]
     excess = np.zeros(len(sizes))
     for turn, at in enumerate(np.lexsort((other, own)).T):
         value, tie = other[rows, at, None], own[rows, at, None]
-        before = (judging < value) | (judging == value) & (choosing < tie)
+        before, level = judging < value, judging == value
+        if np.count_nonzero(level) > len(rows):
+            before |= level & (choosing < tie)
         excess += (turn < sizes) * (before.sum(axis=1, dtype=np.int32) + 1 - sizes).clip(min=0)
     return excess

@@ -118,6 +118,7 @@ def trajectories(
     ends, current = np.array([path[-1] for path in paths]), model.present_[-1]
     colours, look = _wave_colours(len(waves)), point_look(len(names))
     key = [f"Trails begin in wave {waves[0]}; large dots are wave {waves[-1]}."]
+    key += ["Height only orders the objects."] * (model.n_components == 1)
     key += ["Grey objects left before the end."] * (not current.all())
     with canvas(ax, MAP_SIZE) as ax:
         moving = names.get_indexer(model.movements().index[:_MOST_ARROWS])
@@ -180,4 +181,5 @@ def drift(
     shown = np.argsort(-lengths)[: min(_MOST_ARROWS, np.count_nonzero(lengths))]
     steps = steps / (lengths.max() or 1.0) * _DRIFT_LENGTH * np.ptp(points, axis=0).max()
     draw_arrows(ax, points[shown], (points + steps)[shown], ACCENT)
+    ax.autoscale_view()
     return ax
