@@ -7,9 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mdscale import _core
-from mdscale.data.cells import pair_count
 from mdscale.data.coding import numeric_rows
-from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.frames import Floats
 from mdscale.data.tables import read_table
 from mdscale.errors import InputError, check_choice
@@ -17,10 +15,9 @@ from mdscale.estimators.base import coordinate_frame, store_parameters
 from mdscale.estimators.constraints import Anchors, Attributes, Sphere
 from mdscale.estimators.iterative import solver_has_the_cores
 from mdscale.estimators.matrix import MatrixMDS
-from mdscale.estimators.problem import Solution, StressProblem, as_axes, as_points
+from mdscale.estimators.problem import Solution, as_axes, as_points
 from mdscale.estimators.several import best_scales
 from mdscale.estimators.starts import classical_start, ready_start
-from mdscale.estimators.stress import matrix_problem
 from mdscale.summary import Finding
 
 _CONSTRAINTS = {
@@ -107,11 +104,27 @@ class ConstrainedMDS(MatrixMDS):
             wanted = "no design" if design is not None else "fit(X, design=…)"
             meaning = _CONSTRAINTS[self.constraint]
             raise InputError(f"constraint={self.constraint!r} ({meaning}) takes {wanted}.")
-        self._design = design
-        try:
-            return super().fit(X, weights=weights)
-        finally:
-            del self._design
+        rng = self._generator()
+        pairs = self._read(X, weights, rng)
+        problem, n, k = pairs.problem(), len(self.names_), self.n_components
+        self._allowed = allowed = self._constraint(design)
+        first = self._first_map(lambda: classical_start(problem, k), self.names_, rng)
+        plan, free_model = self._plan(problem.n_pairs, rng), _core.Model.free(n, k)
+        short = self._plan(problem.n_pairs, rng, n_starts=min(plan.n_starts, _FREE_STARTS))
+        free = problem.solve(free_model, [as_axes(first)], short)
+        starts = allowed.starts(first) + allowed.starts(
+            ready_start(as_points(free.parameters, n), rng)
+        )
+        solution = self._solve(problem, allowed.model(), starts, plan)
+        self._parameters = solution.parameters
+        self.embedding_ = self._map(solution, problem.sizes[0])
+        self.stress_, self.stress_per_point_ = solution.loss, solution.assessment.shares()
+        self.free_stress_ = min(free.loss, self.stress_)
+        if isinstance(allowed, Attributes):
+            self.coefficients_ = allowed.coefficients(self.embedding_)
+        elif isinstance(allowed, Sphere):
+            self.radius_ = float(np.hypot.reduce(self.embedding_[0], initial=0.0))
+        return self._finish(pairs.findings() + self._flat_sphere())
 
     def transform(self, X: Any) -> Floats:
         """Place new objects, given as in ``MetricMDS``, by their dissimilarities.
@@ -148,18 +161,6 @@ class ConstrainedMDS(MatrixMDS):
             return pd.DataFrame()
         return coordinate_frame(self.coefficients_ * allowed.spreads[:, None], allowed.columns)
 
-    def refit_many(
-        self, condensed: Floats, n_init: int = 5, seed: int = 0, **search: Any
-    ) -> tuple[Floats, Floats]:
-        rng, pairs = np.random.default_rng(seed), _core.Pairs.triangle(len(self.names_))
-        weights = getattr(self._data, "weights", None)
-        problem = StressProblem(pairs, condensed, weights, self._scaling(), self.n_jobs)
-        search = {"n_starts": n_init, "init": "given", "tolerance": 1e-5} | search
-        plan = self._plan(pairs.count, rng, **search)
-        fits = problem.solve_each(self._allowed.model(), [self._parameters], plan)
-        maps = [self._map(fit, size) for fit, size in zip(fits, problem.sizes, strict=True)]
-        return np.array(maps), np.array([fit.loss for fit in fits])
-
     def method_text(self) -> str:
         """The method, in words for a paper."""
         method = (
@@ -168,31 +169,8 @@ class ConstrainedMDS(MatrixMDS):
         )
         return f"{self._method_text(method)} With no constraint it is {self.free_stress_:.3f}."
 
-    def _fit_all(
-        self, data: Dissimilarities, scaling: str, rng: np.random.Generator
-    ) -> list[Finding]:
-        data.require_connected()
-        n, k = data.n_objects, self.n_components
-        self._allowed = allowed = self._constraint(data)
-        self.n_missing_ = pair_count(n) - data.n_observed
-        problem = matrix_problem(data, scaling, self.n_jobs)
-        first = self._first_map(lambda: classical_start(problem, k), data.names, rng)
-        plan, free_model = self._plan(problem.n_pairs, rng), _core.Model.free(n, k)
-        short = self._plan(problem.n_pairs, rng, n_starts=min(plan.n_starts, _FREE_STARTS))
-        free = problem.solve(free_model, [as_axes(first)], short)
-        starts = allowed.starts(first) + allowed.starts(
-            ready_start(as_points(free.parameters, n), rng)
-        )
-        solution = self._solve(problem, allowed.model(), starts, plan)
-        self._parameters = solution.parameters
-        self.embedding_ = self._map(solution, problem.sizes[0])
-        self.stress_, self.stress_per_point_ = solution.loss, solution.assessment.shares()
-        self.free_stress_ = min(free.loss, self.stress_)
-        if isinstance(allowed, Attributes):
-            self.coefficients_ = allowed.coefficients(self.embedding_)
-        elif isinstance(allowed, Sphere):
-            self.radius_ = float(np.hypot.reduce(self.embedding_[0], initial=0.0))
-        return [*data.structure_findings(), *self._flat_sphere()]
+    def _fitted_start(self, rng: np.random.Generator) -> tuple[_core.Model, Floats]:
+        return self._allowed.model(), self._parameters
 
     def _flat_sphere(self) -> list[Finding]:
         if self.constraint != "sphere":
@@ -206,13 +184,13 @@ class ConstrainedMDS(MatrixMDS):
         # A few coefficients are determined by far fewer ranks than a free map is.
         return [] if isinstance(self._allowed, Attributes) else super()._level_findings()
 
-    def _constraint(self, data: Dissimilarities) -> Attributes | Sphere | Anchors:
+    def _constraint(self, design: Any) -> Attributes | Sphere | Anchors:
         k = self.n_components
         if self.constraint == "sphere":
-            return Sphere(data.n_objects, k)
+            return Sphere(len(self.names_), k)
         if self.constraint == "fixed":
-            return Anchors(self._design, data.names, k)
-        return Attributes(self._design, data.names, k, self.constraint == "diagonal")
+            return Anchors(design, self.names_, k)
+        return Attributes(design, self.names_, k, self.constraint == "diagonal")
 
     def _map(self, solution: Solution, size: float) -> Floats:
         if self.level == "ratio":

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from mdscale import _core
-from mdscale.data.cells import extent_of, pair_count
+from mdscale.data.cells import pair_count
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.features import Features
 from mdscale.data.resources import thread_count
-from mdscale.data.validation import all_equal
 from mdscale.errors import counted
 from mdscale.estimators.base import FittedPairs
 from mdscale.estimators.inputs import (
@@ -24,6 +23,7 @@ from mdscale.estimators.inputs import (
 )
 from mdscale.estimators.iterative import IterativeEstimator, solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, on_principal_axes
+from mdscale.estimators.pair_choice import AllPairs, SampledPairs
 from mdscale.estimators.placement import (
     PAIRS_FOR_TRANSFORMATION,
     Transformation,
@@ -32,20 +32,20 @@ from mdscale.estimators.placement import (
 )
 from mdscale.estimators.problem import (
     Assessment,
+    Solution,
     StressProblem,
     as_axes,
     as_points,
-    require_room,
     scaling_name,
 )
-from mdscale.estimators.sampling import PairSampler, Sample, pairs_per_object
-from mdscale.estimators.starts import classical_start, geodesic_start, pivot_start, ready_start
-from mdscale.estimators.stress import LISTED_PAIRS, fit_pairs, matrix_problem
+from mdscale.estimators.sampling import PairSampler, pairs_per_object
+from mdscale.estimators.starts import ready_start
+from mdscale.estimators.stress import LISTED_PAIRS, fit_pairs
 from mdscale.estimators.verdicts import collapsed, flown_off, undetermined
 from mdscale.estimators.weighting import weighted
 from mdscale.summary import Finding
 
-_REFIT_TOLERANCE, _SAMPLED_TOLERANCE = 1e-5, 2e-4
+_REFIT_TOLERANCE = 1e-5
 
 
 class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
@@ -74,20 +74,18 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
         ``weights`` says how much each pair counts, as a square or condensed array or a frame.
         ``y`` is ignored.
         """
-        scaling, rng = self._scaling(), self._generator()
-        self._read(X, weights)
-        data = self._data
-        if self.n_sampled_pairs_ is not None:
-            findings = self._fit_sample(
-                PairSampler(data, self.n_sampled_pairs_, rng, self.n_jobs), rng
-            )
-        else:
-            if isinstance(data, Features):
-                require_room(pair_count(data.n_objects), extra_bytes=8)
-            findings = self._fit_all(all_pairs(data, self.n_jobs), scaling, rng)
-        findings += self._solver_findings() + self._level_findings()
-        self._record(data.notes, [*data.findings, *findings])
-        return self
+        rng = self._generator()
+        pairs = self._read(X, weights, rng)
+        problem, n_axes = pairs.problem(), self.n_components
+        points = self._first_map(lambda: pairs.classical(problem, n_axes), self.names_, rng)
+        plan = self._plan(problem.n_pairs, rng, **pairs.search())
+        model = _core.Model.free(*points.shape)
+        solution = self._solve(problem, model, [as_axes(points[pairs.order])], plan)
+        points[pairs.order] = as_points(solution.parameters, len(points))
+        fit, size = solution.assessment, problem.sizes[0]
+        if plan.sampled:
+            fit, size = pairs.assess(points)
+        return self._keep(points, fit, size, pairs.findings())
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Place new objects in the fixed map, each where its own stress is least.
@@ -116,45 +114,27 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
         like ``embedding_`` but not turned or aligned, and their stresses.
         """
         check_is_fitted(self, "embedding_")
-        n, n_axes = self.embedding_.shape
         rng, data = np.random.default_rng(seed), self._data
         weights = data.weights if isinstance(data, Dissimilarities) else None
         weights = weighted(condensed, weights, self.weighting)
-        pairs = _core.Pairs.triangle(n)
+        pairs = _core.Pairs.triangle(len(self.names_))
         problem = StressProblem(pairs, condensed, weights, self._scaling(), self.n_jobs)
         search = {"n_starts": n_init, "init": "given", "tolerance": _REFIT_TOLERANCE} | search
-        start = as_axes(ready_start(self.embedding_, rng))
-        plan = self._plan(pairs.count, rng, **search)
-        solutions = problem.solve_each(_core.Model.free(n, n_axes), [start], plan)
-        maps = [
-            self._in_units(as_points(solution.parameters, n), solution.assessment, size)
-            for solution, size in zip(solutions, problem.sizes, strict=True)
-        ]
+        model, start = self._fitted_start(rng)
+        solutions = problem.solve_each(model, [start], self._plan(pairs.count, rng, **search))
+        maps = [self._map(fit, size) for fit, size in zip(solutions, problem.sizes, strict=True)]
         return np.array(maps), np.array([solution.loss for solution in solutions])
 
     def adopt(
         self, X: Any, embedding: NDArray[np.float64], history: Any, converged: bool, optimiser: str
     ) -> Self:
         """Become the fitted model of a map of ``X`` that another optimiser found."""
-        self._read(X, None)
-        self.optimiser_ = optimiser
-        data, rng = self._data, self._generator()
-        findings = list(data.findings)
-        self.history_ = np.asarray(history, dtype=float)
+        pairs = self._read(X, None, self._generator())
+        self.optimiser_, self.history_ = optimiser, np.asarray(history, dtype=float)
         self.n_iter_, self.converged_ = len(self.history_), converged
-        if self.n_sampled_pairs_ is not None:
-            sampler = PairSampler(data, self.n_sampled_pairs_, rng, self.n_jobs)
-            self._keep_sampled_map(embedding[sampler.order], sampler)
-        else:
-            matrix = all_pairs(data, self.n_jobs)
-            self.n_missing_ = pair_count(data.n_objects) - matrix.n_observed
-            problem = matrix_problem(matrix, self._scaling(), self.n_jobs, self.weighting, False)
-            self._keep_map(embedding, problem.assess(embedding)[0], problem.sizes[0])
-            findings += matrix.structure_findings()
-        self.start_stresses_ = np.array([self.stress_])
-        findings += self._solver_findings() + self._level_findings()
-        self._record(data.notes, findings)
-        return self
+        fit, size = pairs.assess(embedding)
+        self.start_stresses_ = fit.stresses
+        return self._keep(embedding, fit, size, pairs.findings())
 
     def _scaling(self) -> str:
         return scaling_name(self.level, self.ties)
@@ -165,78 +145,45 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
         degenerate = collapsed(self, self.stress_) or flown_off(self)
         return undetermined(*self.embedding_.shape) + degenerate
 
-    def _read(self, X: Any, weights: Any) -> None:
+    def _read(self, X: Any, weights: Any, rng: np.random.Generator) -> AllPairs | SampledPairs:
+        self._scaling()
         data = fit_input(self, X)
         self._check_options(data.n_objects)
         self.optimiser_ = self._weighted = None
         if weights is not None:
             self._weighted = all_pairs(data, self.n_jobs).with_weights(weights)
-        self.n_sampled_pairs_, self.n_missing_ = pairs_per_object(self.pairs, self._data), 0
+        self.n_sampled_pairs_ = each = pairs_per_object(self.pairs, self._data)
+        pairs = (
+            AllPairs(self, self._data)
+            if each is None
+            else SampledPairs(self, PairSampler(self._data, each, rng, self.n_jobs))
+        )
+        self.n_missing_ = pairs.n_missing
+        return pairs
 
     @property
     def _data(self) -> Dissimilarities | Features:
         return self.input_ if self._weighted is None else self._weighted
 
-    def _fit_all(
-        self, data: Dissimilarities, scaling: str, rng: np.random.Generator
-    ) -> list[Finding]:
-        data.require_connected()
-        n, n_axes = data.n_objects, self.n_components
-        self.n_missing_ = pair_count(n) - data.n_observed
-        problem = matrix_problem(data, scaling, self.n_jobs, self.weighting)
-
-        def classical() -> NDArray[np.float64]:
-            starts = [classical_start(problem, n_axes)]
-            if 4 * self.n_missing_ < pair_count(n):
-                return starts[0]
-            starts.append(geodesic_start(data, n_axes, ranks=self.level == "ordinal"))
-            return min(starts, key=lambda start: problem.assess(start)[0].stresses[0])
-
-        start = as_axes(self._first_map(classical, data.names, rng))
-        plan = self._plan(problem.n_pairs, rng)
-        solution = self._solve(problem, _core.Model.free(n, n_axes), [start], plan)
-        self._keep_map(as_points(solution.parameters, n), solution.assessment, problem.sizes[0])
-        return list(data.structure_findings())
-
-    def _fit_sample(self, sampler: PairSampler, rng: np.random.Generator) -> list[Finding]:
-        n, n_axes = len(sampler.order), self.n_components
-        sample = sampler.fitted()
-        least, greatest, _ = extent_of(sample.values, self.n_jobs)
-        findings = all_equal(sample.unit * least, sample.unit * greatest)
-        problem = self._sample_problem(sample)
-        del sample  # The solver has its own copy of what may be gigabytes.
-
-        def classical() -> NDArray[np.float64]:
-            if self.level == "ordinal":
-                return sampler.restore(classical_start(problem, n_axes))
-            return pivot_start(sampler.to_pivots(), n_axes)
-
-        start = self._first_map(classical, self.names_, rng)
-        # More starts or more precision would suit the sample better, but hardly the other pairs.
-        n_starts = 1 if self.n_init == "auto" else self.n_init
-        tolerance = _SAMPLED_TOLERANCE if self.tol == "auto" else self.tol
-        plan = self._plan(0, rng, sampled=True, n_starts=n_starts, tolerance=tolerance)
-        model, starts = _core.Model.free(n, n_axes), [as_axes(start[sampler.order])]
-        solution = self._solve(problem, model, starts, plan)
-        self._keep_sampled_map(as_points(solution.parameters, n), sampler)
-        return list(findings)
-
-    def _sample_problem(self, sample: Sample, coarse: bool = True) -> StressProblem:
-        weights = weighted(sample.values, sample.weights, self.weighting)
-        return StressProblem(
-            sample.pairs, sample.values, weights, self._scaling(), self.n_jobs, coarse=coarse
-        )
-
-    def _keep_sampled_map(self, shuffled: NDArray[np.float64], sampler: PairSampler) -> None:
-        sample = sampler.held_out()
-        problem = self._sample_problem(sample, coarse=False)
-        self._keep_map(shuffled, problem.assess(shuffled)[0], sample.unit * problem.sizes[0])
-        self.embedding_ = sampler.restore(self.embedding_)
-        self.stress_per_point_ = sampler.restore(self.stress_per_point_)
-
-    def _keep_map(self, points: NDArray[np.float64], fit: Assessment, size: float) -> None:
+    def _keep(
+        self, points: NDArray[np.float64], fit: Assessment, size: float, findings: list[Finding]
+    ) -> Self:
         self.embedding_ = on_principal_axes(self._in_units(points, fit, size))
         self.stress_, self.stress_per_point_ = float(fit.stresses[0]), fit.shares()
+        return self._finish(findings)
+
+    def _finish(self, findings: list[Finding]) -> Self:
+        findings = findings + self._solver_findings() + self._level_findings()
+        self._record(self._data.notes, [*self._data.findings, *findings])
+        return self
+
+    def _fitted_start(self, rng: np.random.Generator) -> tuple[_core.Model, NDArray[np.float64]]:
+        """The solver's model, and its parameters at this map."""
+        return _core.Model.free(*self.embedding_.shape), as_axes(ready_start(self.embedding_, rng))
+
+    def _map(self, solution: Solution, size: float) -> NDArray[np.float64]:
+        points = as_points(solution.parameters, len(self.names_))
+        return self._in_units(points, solution.assessment, size)
 
     def _in_units(
         self, points: NDArray[np.float64], fit: Assessment, size: float

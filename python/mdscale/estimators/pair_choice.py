@@ -1,0 +1,110 @@
+"""What differs between a fit to all the pairs of one matrix and a fit to a sample of them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdscale.data.cells import extent_of, pair_count
+from mdscale.data.dissimilarities import Dissimilarities
+from mdscale.data.features import Features
+from mdscale.data.validation import all_equal
+from mdscale.estimators.inputs import all_pairs
+from mdscale.estimators.problem import Assessment, StressProblem, require_room, scaling_name
+from mdscale.estimators.sampling import PairSampler, Sample
+from mdscale.estimators.starts import classical_start, geodesic_start, pivot_start
+from mdscale.estimators.stress import matrix_problem
+from mdscale.estimators.weighting import weighted
+from mdscale.summary import Finding
+
+Points = NDArray[np.float64]
+_SAMPLED_TOLERANCE = 2e-4
+
+
+class AllPairs:
+    """Every observed pair of ``data``, treated as the ``MatrixMDS`` says."""
+
+    def __init__(self, model: Any, data: Dissimilarities | Features) -> None:
+        if isinstance(data, Features):
+            require_room(pair_count(data.n_objects), extra_bytes=8)
+        self._model, self._data = model, all_pairs(data, model.n_jobs)
+        self.n_missing = pair_count(data.n_objects) - self._data.n_observed
+        self.order: Any = slice(None)
+
+    def problem(self) -> StressProblem:
+        """The problem to solve. Its objects are in ``order``."""
+        self._data.require_connected()
+        return self._problem(coarse=True)
+
+    def classical(self, problem: StressProblem, n_axes: int) -> Points:
+        starts = [classical_start(problem, n_axes)]
+        if 4 * self.n_missing < pair_count(problem.n_objects):
+            return starts[0]
+        starts.append(geodesic_start(self._data, n_axes, ranks=self._model.level == "ordinal"))
+        return min(starts, key=lambda start: problem.assess(start)[0].stresses[0])
+
+    def search(self) -> dict[str, Any]:
+        """Changes to the solver's plan."""
+        return {}
+
+    def assess(self, points: Points) -> tuple[Assessment, float]:
+        """The fit of a map, and the root mean square of the dissimilarities."""
+        problem = self._problem(coarse=False)
+        return problem.assess(points)[0], problem.sizes[0]
+
+    def findings(self) -> list[Finding]:
+        return list(self._data.structure_findings())
+
+    def _problem(self, coarse: bool) -> StressProblem:
+        model = self._model
+        scaling = scaling_name(model.level, model.ties)
+        return matrix_problem(self._data, scaling, model.n_jobs, model.weighting, coarse)
+
+
+class SampledPairs:
+    """The same for a sample of pairs. A map is assessed on other pairs."""
+
+    n_missing = 0
+
+    def __init__(self, model: Any, sampler: PairSampler) -> None:
+        self._model, self._sampler, self.order = model, sampler, sampler.order
+        self._findings: list[Finding] = []
+
+    def problem(self) -> StressProblem:
+        sample = self._sampler.fitted()
+        least, greatest, _ = extent_of(sample.values, self._model.n_jobs)
+        self._findings += all_equal(sample.unit * least, sample.unit * greatest)
+        return self._problem(sample, coarse=True)
+
+    def classical(self, problem: StressProblem, n_axes: int) -> Points:
+        if self._model.level == "ordinal":
+            return self._sampler.restore(classical_start(problem, n_axes))
+        return pivot_start(self._sampler.to_pivots(), n_axes)
+
+    def search(self) -> dict[str, Any]:
+        """More starts or more precision would suit the sample better, but hardly other pairs."""
+        n_init, tol = self._model.n_init, self._model.tol
+        return {
+            "sampled": True,
+            "n_starts": 1 if n_init == "auto" else n_init,
+            "tolerance": _SAMPLED_TOLERANCE if tol == "auto" else tol,
+        }
+
+    def assess(self, points: Points) -> tuple[Assessment, float]:
+        sample = self._sampler.held_out()
+        problem = self._problem(sample, coarse=False)
+        fit = problem.assess(points[self.order])[0]
+        per_object = self._sampler.restore(fit.per_object.T).T
+        return replace(fit, per_object=per_object), sample.unit * problem.sizes[0]
+
+    def findings(self) -> list[Finding]:
+        return self._findings
+
+    def _problem(self, sample: Sample, coarse: bool) -> StressProblem:
+        model = self._model
+        weights = weighted(sample.values, sample.weights, model.weighting)
+        scaling = scaling_name(model.level, model.ties)
+        return StressProblem(
+            sample.pairs, sample.values, weights, scaling, model.n_jobs, coarse=coarse
+        )
