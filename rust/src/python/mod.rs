@@ -2,6 +2,7 @@
 
 mod kernels;
 mod parts;
+mod results;
 mod solver;
 mod watch;
 

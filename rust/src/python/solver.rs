@@ -2,67 +2,24 @@
 
 use super::kernels::{detached, row_major};
 use super::parts::{Model, Pairs};
+use super::results::{Array, Assessments, Solution};
 use super::watch::watched;
 use crate::error::{Result, require};
 use crate::monitor::Monitor;
 use crate::scaling::ranking::row_ranks;
 use crate::scaling::table::Conditions;
-use crate::smacof::descent::{End, Stopping};
+use crate::smacof::descent::Stopping;
 use crate::smacof::moves::Move;
 use crate::smacof::problem::{self, Problem};
 use crate::smacof::product::squared_product;
 use crate::smacof::search::{self, Search};
 use crate::smacof::source::{Source, Treatment};
 use crate::{models, placement};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2, PyReadonlyArray3};
+use numpy::{PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
 type Matrix<'py> = PyReadonlyArray2<'py, f64>;
-type Flat<'py> = Bound<'py, PyArray1<f64>>;
-
-/// A vector that reaches Python as a NumPy array.
-#[derive(Default)]
-struct Array(Vec<f64>);
-
-impl<'py> IntoPyObject<'py> for Array {
-    type Target = PyArray1<f64>;
-    type Output = Flat<'py>;
-    type Error = std::convert::Infallible;
-
-    fn into_pyobject(self, py: Python<'py>) -> std::result::Result<Flat<'py>, Self::Error> {
-        Ok(self.0.into_pyarray(py))
-    }
-}
-
-#[derive(IntoPyObject, Default)]
-struct Assessments {
-    stresses: Vec<f64>,
-    sizes: Vec<f64>,
-    per_object: Array,
-}
-
-impl From<Vec<problem::Assessment>> for Assessments {
-    fn from(sources: Vec<problem::Assessment>) -> Self {
-        let mut all = Self::default();
-        for source in sources {
-            all.stresses.push(source.stress);
-            all.sizes.push(source.size);
-            all.per_object.0.extend(source.per_object);
-        }
-        all
-    }
-}
-
-#[derive(IntoPyObject)]
-struct Solution {
-    parameters: Array,
-    loss: f64,
-    history: Array,
-    converged: bool,
-    start_losses: Array,
-    assessments: Assessments,
-}
 
 #[derive(FromPyObject)]
 struct Plan {
@@ -100,15 +57,7 @@ impl Plan {
             },
             seed: self.seed.wrapping_add(stream as u64),
         };
-        let (fit, losses) = search::solve(problem, model, starts, search, monitor)?;
-        Ok(Solution {
-            parameters: Array(fit.parameters),
-            loss: fit.stress,
-            history: Array(fit.descent.history),
-            converged: fit.descent.end != End::OutOfSteps,
-            start_losses: Array(losses),
-            assessments: fit.assessments.into(),
-        })
+        search::solve(problem, model, starts, search, monitor).map(Solution::from)
     }
 }
 

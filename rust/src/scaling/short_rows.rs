@@ -2,7 +2,8 @@
 //!
 //! Cells stand in rank order. Their trend is their positive rank, or 0 for the unobserved, which come last.
 
-use super::lanes::Lanes;
+use super::Scaling;
+use super::lanes::{Lanes, interleaved};
 use crate::real::{Real, load, store};
 use fearless_simd::prelude::*;
 
@@ -12,7 +13,7 @@ pub const SHORT: usize = 200;
 const FAR: f64 = 1e15;
 
 /// The comparisons of Batcher's (1968) odd-even merge sort that can fall within one tie.
-pub fn sorting_network(len: usize, longest_tie: usize) -> Vec<[usize; 2]> {
+fn sorting_network(len: usize, longest_tie: usize) -> Vec<[usize; 2]> {
     let mut network = Vec::new();
     let powers = |below: usize| {
         (0..usize::BITS)
@@ -34,7 +35,7 @@ pub fn sorting_network(len: usize, longest_tie: usize) -> Vec<[usize; 2]> {
 }
 
 pub struct Workspace<T> {
-    pub cells: Vec<T>,
+    cells: Vec<T>,
     sums: Vec<T>,
     /// …, 1/3, 1/2, 1/1.
     inverses: Vec<T>,
@@ -51,15 +52,97 @@ impl<T: Real> Workspace<T> {
                 .collect(),
         }
     }
+}
 
-    /// Replaces distances by their regression. `network` is empty if no row has a tie.
+pub struct ShortRows {
+    /// Where each cell comes from in its group, in single and in double precision.
+    orders: [Vec<u16>; 2],
+    /// Empty if no row has a tie.
+    network: Vec<[usize; 2]>,
+}
+
+impl ShortRows {
+    /// Puts each row's ranks and weights in rank order, with the unobserved last.
+    pub fn new(scalings: &[Scaling], ranks: &mut [f64], mut weights: Option<&mut [f64]>) -> Self {
+        let columns = ranks.len() / scalings.len();
+        let (mut order, mut longest_tie, mut copy) =
+            (Vec::with_capacity(ranks.len()), 0, Vec::new());
+        for ranking in scalings.iter().filter_map(Scaling::ranking) {
+            let row = order.len()..order.len() + columns;
+            order.extend(ranking.order.iter().map(|&column| column as u8));
+            order.extend(
+                (0..columns as u8).filter(|&column| ranks[row.start + column as usize] == 0.0),
+            );
+            longest_tie =
+                (ranking.ties.iter()).fold(longest_tie, |longest, tie| tie.len().max(longest));
+            for cells in [Some(&mut *ranks), weights.as_deref_mut()]
+                .into_iter()
+                .flatten()
+            {
+                copy.clear();
+                copy.extend(
+                    order[row.clone()]
+                        .iter()
+                        .map(|&column| cells[row.start + column as usize]),
+                );
+                cells[row.clone()].copy_from_slice(&copy);
+            }
+        }
+        Self {
+            orders: [f32::WIDTH, f64::WIDTH].map(|width| {
+                let mut places = interleaved(&order, columns, width, |column| {
+                    u16::from(column) * width as u16
+                });
+                for lanes in places.chunks_mut(width) {
+                    (lanes.iter_mut().zip(0..)).for_each(|(place, lane)| *place += lane);
+                }
+                places
+            }),
+            network: sorting_network(columns, longest_tie),
+        }
+    }
+
+    /// Takes a group's cells from column order to rank order, or `back`.
+    pub fn reorder<T: Real>(
+        &self,
+        group: usize,
+        cells: &mut [T],
+        back: bool,
+        workspace: &mut Workspace<T>,
+    ) {
+        let order = &self.orders[usize::from(!T::SINGLE)][group * cells.len()..][..cells.len()];
+        let copy = &mut workspace.cells[..cells.len()];
+        copy.copy_from_slice(cells);
+        // Eight at a time, so that the loops are unrolled.
+        if back {
+            for (order, ranked) in order.as_chunks::<8>().0.iter().zip(copy.as_chunks::<8>().0) {
+                (0..8).for_each(|at| cells[order[at] as usize] = ranked[at]);
+            }
+        } else {
+            for (order, ranked) in order
+                .as_chunks::<8>()
+                .0
+                .iter()
+                .zip(cells.as_chunks_mut::<8>().0)
+            {
+                (0..8).for_each(|at| ranked[at] = copy[order[at] as usize]);
+            }
+        }
+    }
+
+    /// Replaces distances by their regression.
     #[inline(always)]
-    pub fn regress<S: Simd>(&mut self, rows: &mut Lanes<S, T>, network: &[[usize; 2]]) {
+    pub fn regress<S: Simd, T: Real>(&self, rows: &mut Lanes<S, T>, workspace: &mut Workspace<T>) {
+        let Workspace {
+            cells,
+            sums,
+            inverses,
+        } = workspace;
         let (simd, width, ranks, len) = (rows.simd, T::WIDTH, rows.trend, rows.values.len());
         let (zero, far) = (rows.all(0.0), rows.all(FAR));
-        let cells = &mut self.cells[..len];
+        let (cells, sums) = (&mut cells[..len], &mut sums[..len + width]);
         cells.copy_from_slice(rows.values);
-        for &[one, other] in network {
+        for &[one, other] in &self.network {
             let (one, other) = (one * width, other * width);
             // Only tied cells can swap. A select would compile to a slow masked store.
             let apart = (load(simd, ranks, one) - load(simd, ranks, other)).abs() * far;
@@ -72,21 +155,21 @@ impl<T: Real> Workspace<T> {
             sum += load(simd, ranks, at)
                 .simd_gt(zero)
                 .select(load(simd, cells, at), far);
-            store::<S, T>(sum, &mut self.sums, at + width);
+            store::<S, T>(sum, sums, at + width);
         }
         // Level i is the greatest, over j ≤ i, of the least mean of cells j to k ≥ i.
         cells.fill(T::default());
         for first in 0..len / width {
-            let (before, mut least) = (load(simd, &self.sums, first * width), far);
+            let (before, mut least) = (load(simd, sums, first * width), far);
             let ends = cells
                 .rchunks_exact_mut(width)
-                .zip(self.sums.rchunks_exact(width));
-            for ((level, sum), &inverse) in ends.zip(&self.inverses[first..]) {
+                .zip(sums.rchunks_exact(width));
+            for ((level, sum), &inverse) in ends.zip(&inverses[first..]) {
                 least = least.min((load(simd, sum, 0) - before) * inverse);
                 store::<S, T>(least.max(load(simd, level, 0)), level, 0);
             }
         }
-        if network.is_empty() {
+        if self.network.is_empty() {
             return rows.values.copy_from_slice(cells);
         }
         // Within a tie, the disparity is the distance clamped between the first and last level.

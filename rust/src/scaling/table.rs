@@ -2,7 +2,7 @@
 
 use super::lanes::{Lanes, interleaved, row_of};
 use super::ranking::row_ranks;
-use super::short_rows::{SHORT, Workspace, sorting_network};
+use super::short_rows::{SHORT, ShortRows, Workspace};
 use super::{Level, Scaling, Weights, weight};
 use crate::error::{Result, require};
 use crate::monitor::Monitor;
@@ -28,11 +28,7 @@ type Both = (Vec<f32>, Vec<f64>);
 
 enum Method {
     Proportional,
-    /// Cells are put in rank order. `orders` has where each comes from in its group, for each precision.
-    Short {
-        orders: [Vec<u16>; 2],
-        network: Vec<[usize; 2]>,
-    },
+    Short(ShortRows),
     /// A row at a time, or all as one. The weights lie row by row.
     Apart(Vec<Scaling>, Option<Vec<f64>>),
 }
@@ -111,7 +107,9 @@ impl Table {
                 conditions.penalty = 0.0;
                 Method::Proportional
             }
-            Level::Primary if short => in_rank_order(&scalings, &mut trend, parts.as_deref_mut()),
+            Level::Primary if short => {
+                Method::Short(ShortRows::new(&scalings, &mut trend, parts.as_deref_mut()))
+            }
             _ => Method::Apart(scalings, weights),
         };
         let both = |cells: &[f64]| {
@@ -147,7 +145,7 @@ impl Table {
     }
 
     pub fn workspace<T: Real>(&self) -> Workspace<T> {
-        let is_short = matches!(self.method, Method::Short { .. });
+        let is_short = matches!(self.method, Method::Short(_));
         Workspace::new(if is_short { self.conditions.columns } else { 0 })
     }
 
@@ -193,26 +191,8 @@ impl Table {
         back: bool,
         workspace: &mut Workspace<T>,
     ) {
-        let Method::Short { orders, .. } = &self.method else {
-            return;
-        };
-        let order = &orders[usize::from(!T::SINGLE)][group * cells.len()..][..cells.len()];
-        let copy = &mut workspace.cells[..cells.len()];
-        copy.copy_from_slice(cells);
-        // Eight at a time, so that the loops are unrolled.
-        if back {
-            for (order, ranked) in order.as_chunks::<8>().0.iter().zip(copy.as_chunks::<8>().0) {
-                (0..8).for_each(|at| cells[order[at] as usize] = ranked[at]);
-            }
-        } else {
-            for (order, ranked) in order
-                .as_chunks::<8>()
-                .0
-                .iter()
-                .zip(cells.as_chunks_mut::<8>().0)
-            {
-                (0..8).for_each(|at| ranked[at] = copy[order[at] as usize]);
-            }
+        if let Method::Short(short) = &self.method {
+            short.reorder(group, cells, back, workspace);
         }
     }
 
@@ -236,7 +216,7 @@ impl Table {
                     |_, trend| slope * trend,
                 );
             }
-            Method::Short { network, .. } => workspace.regress(rows, network),
+            Method::Short(short) => short.regress(rows, workspace),
             Method::Apart(scalings, weights) => {
                 self.regress_apart(group, rows.values, scalings, weights.as_deref())
             }
@@ -272,46 +252,4 @@ impl Table {
 #[inline(always)]
 fn part<T: Real>(cells: &Both, group: usize, len: usize) -> &[T] {
     &T::pick(&cells.0, &cells.1)[group * len..][..len]
-}
-
-/// Puts each row's ranks and weights in rank order, with the unobserved last.
-fn in_rank_order(
-    scalings: &[Scaling],
-    ranks: &mut [f64],
-    mut weights: Option<&mut [f64]>,
-) -> Method {
-    let columns = ranks.len() / scalings.len();
-    let (mut order, mut longest_tie, mut copy) = (Vec::with_capacity(ranks.len()), 0, Vec::new());
-    for ranking in scalings.iter().filter_map(Scaling::ranking) {
-        let row = order.len()..order.len() + columns;
-        order.extend(ranking.order.iter().map(|&column| column as u8));
-        order
-            .extend((0..columns as u8).filter(|&column| ranks[row.start + column as usize] == 0.0));
-        longest_tie =
-            (ranking.ties.iter()).fold(longest_tie, |longest, tie| tie.len().max(longest));
-        for cells in [Some(&mut *ranks), weights.as_deref_mut()]
-            .into_iter()
-            .flatten()
-        {
-            copy.clear();
-            copy.extend(
-                order[row.clone()]
-                    .iter()
-                    .map(|&column| cells[row.start + column as usize]),
-            );
-            cells[row.clone()].copy_from_slice(&copy);
-        }
-    }
-    Method::Short {
-        orders: [f32::WIDTH, f64::WIDTH].map(|width| {
-            let mut places = interleaved(&order, columns, width, |column| {
-                u16::from(column) * width as u16
-            });
-            for lanes in places.chunks_mut(width) {
-                (lanes.iter_mut().zip(0..)).for_each(|(place, lane)| *place += lane);
-            }
-            places
-        }),
-        network: sorting_network(columns, longest_tie),
-    }
 }

@@ -1,0 +1,63 @@
+//! The solver's results, as Python gets them.
+
+use crate::smacof::descent::End;
+use crate::smacof::problem::Assessment;
+use crate::smacof::search::Fit;
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+
+/// A vector that reaches Python as a NumPy array.
+#[derive(Default)]
+pub struct Array(pub Vec<f64>);
+
+impl<'py> IntoPyObject<'py> for Array {
+    type Target = PyArray1<f64>;
+    type Output = Bound<'py, Self::Target>;
+    type Error = std::convert::Infallible;
+
+    fn into_pyobject(self, py: Python<'py>) -> Result<Self::Output, Self::Error> {
+        Ok(self.0.into_pyarray(py))
+    }
+}
+
+#[derive(IntoPyObject, Default)]
+pub struct Assessments {
+    stresses: Vec<f64>,
+    sizes: Vec<f64>,
+    per_object: Array,
+}
+
+impl From<Vec<Assessment>> for Assessments {
+    fn from(sources: Vec<Assessment>) -> Self {
+        let mut all = Self::default();
+        for source in sources {
+            all.stresses.push(source.stress);
+            all.sizes.push(source.size);
+            all.per_object.0.extend(source.per_object);
+        }
+        all
+    }
+}
+
+#[derive(IntoPyObject)]
+pub struct Solution {
+    parameters: Array,
+    loss: f64,
+    history: Array,
+    converged: bool,
+    start_losses: Array,
+    assessments: Assessments,
+}
+
+impl From<(Fit, Vec<f64>)> for Solution {
+    fn from((fit, start_losses): (Fit, Vec<f64>)) -> Self {
+        Self {
+            parameters: Array(fit.parameters),
+            loss: fit.stress,
+            history: Array(fit.descent.history),
+            converged: fit.descent.end != End::OutOfSteps,
+            start_losses: Array(start_losses),
+            assessments: fit.assessments.into(),
+        }
+    }
+}
