@@ -12,10 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.features import Features
 from mdscale.estimators.base import FittedPairs, MapEstimator
-from mdscale.estimators.inputs import all_pairs
-from mdscale.estimators.problem import StressProblem, scaling_name
+from mdscale.estimators.pair_choice import AllPairs, Measure, SampledPairs
 from mdscale.estimators.sampling import ALL_PAIRS_UP_TO, PairSampler
-from mdscale.estimators.stress import LISTED_PAIRS, fit_pairs, matrix_problem
+from mdscale.estimators.stress import LISTED_PAIRS, fit_pairs
 from mdscale.estimators.verdicts import stress_in_words, worst_fitting
 
 _PAIRS_PER_OBJECT = 50
@@ -75,19 +74,15 @@ class LazyStress(MapEstimator):
     def _stress_and_shares(self) -> tuple[float, NDArray[np.float64]]:
         check_is_fitted(self, "embedding_")
         basis = self._stress_basis()
-        points, scaling = basis.points(self.embedding_), scaling_name(basis.level, basis.ties)
-        if not basis.samples_pairs:
-            data = all_pairs(basis.data, self.n_jobs)
-            problem = matrix_problem(data, scaling, self.n_jobs, basis.weighting, coarse=False)
-            fit = problem.assess(points)[0]
-            return float(fit.stresses[0]), fit.shares()
-        sampler = PairSampler(basis.data, _PAIRS_PER_OBJECT, np.random.default_rng(0), self.n_jobs)
-        sample = sampler.held_out()
-        problem = StressProblem(
-            sample.pairs, sample.values, None, scaling, self.n_jobs, coarse=False
-        )
-        fit = problem.assess(points[sampler.order])[0]
-        return float(fit.stresses[0]), sampler.restore(fit.shares())
+        measure = Measure(basis.level, basis.ties, basis.weighting, self.n_jobs)
+        if basis.samples_pairs:
+            rng = np.random.default_rng(0)
+            sampler = PairSampler(basis.data, _PAIRS_PER_OBJECT, rng, self.n_jobs)
+            assess = SampledPairs(sampler, measure).assess
+        else:
+            assess = AllPairs(basis.data, measure).assess
+        fit = assess(basis.points(self.embedding_))[0]
+        return float(fit.stresses[0]), fit.shares()
 
     def _facts(self) -> dict[str, str]:
         basis, stress = self._stress_basis(), stress_in_words(self.stress_, self.findings_)

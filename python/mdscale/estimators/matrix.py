@@ -23,7 +23,7 @@ from mdscale.estimators.inputs import (
 )
 from mdscale.estimators.iterative import IterativeEstimator, solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, on_principal_axes
-from mdscale.estimators.pair_choice import AllPairs, SampledPairs
+from mdscale.estimators.pair_choice import AllPairs, Measure, SampledPairs
 from mdscale.estimators.placement import (
     PAIRS_FOR_TRANSFORMATION,
     Transformation,
@@ -78,7 +78,7 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
         pairs = self._read(X, weights, rng)
         problem, n_axes = pairs.problem(), self.n_components
         points = self._first_map(lambda: pairs.classical(problem, n_axes), self.names_, rng)
-        plan = self._plan(problem.n_pairs, rng, **pairs.search())
+        plan = self._plan(problem.n_pairs, rng, **pairs.search(self.n_init, self.tol))
         model = _core.Model.free(*points.shape)
         solution = self._solve(problem, model, [as_axes(points[pairs.order])], plan)
         points[pairs.order] = as_points(solution.parameters, len(points))
@@ -153,10 +153,11 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
         if weights is not None:
             self._weighted = all_pairs(data, self.n_jobs).with_weights(weights)
         self.n_sampled_pairs_ = each = pairs_per_object(self.pairs, self._data)
+        measure = Measure(self.level, self.ties, self.weighting, self.n_jobs)
         pairs = (
-            AllPairs(self, self._data)
+            AllPairs(self._data, measure)
             if each is None
-            else SampledPairs(self, PairSampler(self._data, each, rng, self.n_jobs))
+            else SampledPairs(PairSampler(self._data, each, rng, self.n_jobs), measure)
         )
         self.n_missing_ = pairs.n_missing
         return pairs

@@ -1,6 +1,6 @@
 """What differs between a fit to all the pairs of one matrix and a fit to a sample of them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,13 +22,27 @@ Points = NDArray[np.float64]
 _SAMPLED_TOLERANCE = 2e-4
 
 
-class AllPairs:
-    """Every observed pair of ``data``, treated as the ``MatrixMDS`` says."""
+@dataclass(frozen=True)
+class Measure:
+    """Which stress is meant, and the threads that may compute it."""
 
-    def __init__(self, model: Any, data: Dissimilarities | Features) -> None:
+    level: str
+    ties: str
+    weighting: str | None
+    n_jobs: int | None
+
+    @property
+    def scaling(self) -> str:
+        return scaling_name(self.level, self.ties)
+
+
+class AllPairs:
+    """Every observed pair."""
+
+    def __init__(self, data: Dissimilarities | Features, measure: Measure) -> None:
         if isinstance(data, Features):
             require_room(pair_count(data.n_objects), extra_bytes=8)
-        self._model, self._data = model, all_pairs(data, model.n_jobs)
+        self._measure, self._data = measure, all_pairs(data, measure.n_jobs)
         self.n_missing = pair_count(data.n_objects) - self._data.n_observed
         self.order: Any = slice(None)
 
@@ -41,10 +55,10 @@ class AllPairs:
         starts = [classical_start(problem, n_axes)]
         if 4 * self.n_missing < pair_count(problem.n_objects):
             return starts[0]
-        starts.append(geodesic_start(self._data, n_axes, ranks=self._model.level == "ordinal"))
+        starts.append(geodesic_start(self._data, n_axes, ranks=self._measure.level == "ordinal"))
         return min(starts, key=lambda start: problem.assess(start)[0].stresses[0])
 
-    def search(self) -> dict[str, Any]:
+    def search(self, n_init: int | str, tol: float | str) -> dict[str, Any]:
         """Changes to the solver's plan."""
         return {}
 
@@ -57,9 +71,10 @@ class AllPairs:
         return list(self._data.structure_findings())
 
     def _problem(self, coarse: bool) -> StressProblem:
-        model = self._model
-        scaling = scaling_name(model.level, model.ties)
-        return matrix_problem(self._data, scaling, model.n_jobs, model.weighting, coarse)
+        measure = self._measure
+        return matrix_problem(
+            self._data, measure.scaling, measure.n_jobs, measure.weighting, coarse
+        )
 
 
 class SampledPairs:
@@ -67,24 +82,23 @@ class SampledPairs:
 
     n_missing = 0
 
-    def __init__(self, model: Any, sampler: PairSampler) -> None:
-        self._model, self._sampler, self.order = model, sampler, sampler.order
+    def __init__(self, sampler: PairSampler, measure: Measure) -> None:
+        self._measure, self._sampler, self.order = measure, sampler, sampler.order
         self._findings: list[Finding] = []
 
     def problem(self) -> StressProblem:
         sample = self._sampler.fitted()
-        least, greatest, _ = extent_of(sample.values, self._model.n_jobs)
+        least, greatest, _ = extent_of(sample.values, self._measure.n_jobs)
         self._findings += all_equal(sample.unit * least, sample.unit * greatest)
         return self._problem(sample, coarse=True)
 
     def classical(self, problem: StressProblem, n_axes: int) -> Points:
-        if self._model.level == "ordinal":
+        if self._measure.level == "ordinal":
             return self._sampler.restore(classical_start(problem, n_axes))
         return pivot_start(self._sampler.to_pivots(), n_axes)
 
-    def search(self) -> dict[str, Any]:
+    def search(self, n_init: int | str, tol: float | str) -> dict[str, Any]:
         """More starts or more precision would suit the sample better, but hardly other pairs."""
-        n_init, tol = self._model.n_init, self._model.tol
         return {
             "sampled": True,
             "n_starts": 1 if n_init == "auto" else n_init,
@@ -102,9 +116,8 @@ class SampledPairs:
         return self._findings
 
     def _problem(self, sample: Sample, coarse: bool) -> StressProblem:
-        model = self._model
-        weights = weighted(sample.values, sample.weights, model.weighting)
-        scaling = scaling_name(model.level, model.ties)
+        measure = self._measure
+        weights = weighted(sample.values, sample.weights, measure.weighting)
         return StressProblem(
-            sample.pairs, sample.values, weights, scaling, model.n_jobs, coarse=coarse
+            sample.pairs, sample.values, weights, measure.scaling, measure.n_jobs, coarse=coarse
         )
