@@ -62,7 +62,7 @@ def test_no_shared_column_means_a_missing_pair(metric):
 
 
 def test_threads_and_chunks_change_no_bit(monkeypatch):
-    table = np.random.default_rng(0).normal(size=(300, 7))
+    table = np.random.default_rng(0).normal(size=(700, 7))
     whole = pairwise(table, n_jobs=1).condensed
     monkeypatch.setattr(features, "_WORK_PER_CALL", 200_000)
     assert_array_equal(pairwise(table, n_jobs=3).condensed, whole)
@@ -196,3 +196,19 @@ def test_a_total_that_differs_only_by_rounding_is_not_blown_up_into_data(options
 def test_a_keyword_that_scipy_does_not_know_is_bad_input():
     with pytest.raises(InputError, match="cannot use 'q'"):
         pairwise(counts(5, 3), "minkowski", q=3)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+@pytest.mark.parametrize(("n", "width"), [(111, 25), (113, 25), (337, 25), (49, 96), (35, 200)])
+def test_distances_are_right_on_both_sides_of_the_kernel_s_blocks(metric, n, width):
+    table = np.random.default_rng(n).normal(size=(n, width))
+    rows, expected = Features.learn(table, metric), pdist(table, metric)
+    assert_allclose(rows.dissimilarities().condensed, expected)
+    assert_allclose(rows.prepare(table[:33]).between(rows), squareform(expected)[:33])
+
+
+def test_sparse_columns_that_share_a_bucket_stay_apart():
+    table = counts(40, 30)
+    spread = csr_array(table)
+    spread = csr_array((spread.data, spread.indices * (spread.nnz | 1), spread.indptr))
+    assert_allclose(pairwise(spread).condensed, pdist(table))
