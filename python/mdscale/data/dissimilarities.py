@@ -27,6 +27,8 @@ from mdscale.data.resources import require_memory
 from mdscale.errors import check_count
 from mdscale.summary import Finding
 
+_FIRST_FEW = 16
+
 
 class Dissimilarities:
     """Validated, immutable dissimilarities between named objects. NaN is missing; zero is data.
@@ -276,9 +278,13 @@ class Dissimilarities:
     def require_connected(self) -> None:
         """Refuse an object with no observed pair, or groups with none between them."""
         # Cutting any group off takes at least n − 1 gaps.
-        if pair_count(self.n_objects) - self.n_observed >= self.n_objects - 1:
-            pairs = self._cells.objects(np.flatnonzero(self._counted()))
-            gaps.require_connected(self.names, *pairs)
+        if pair_count(n := self.n_objects) - self.n_observed < n - 1:
+            return
+        counted = self._counted()
+        # The pairs of the first few objects mostly link all the others.
+        first_few = self._cells.objects(np.flatnonzero(counted[: _FIRST_FEW * n]))
+        if gaps.linked_groups(n, *first_few).any():
+            gaps.require_connected(self.names, *self._cells.objects(np.flatnonzero(counted)))
 
     def structure_findings(self) -> tuple[Finding, ...]:
         """Reasons why no map of these values can be trusted."""

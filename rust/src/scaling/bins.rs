@@ -160,7 +160,12 @@ impl Bins {
 
     /// Writes each pair's entry of a table with one entry per bin.
     pub fn look_up(&self, pairs: Range<usize>, table: &[f32], out: &mut [f32]) {
-        for (&code, out) in self.codes[pairs].iter().zip(out) {
+        // Eight at a time: a loop of one load runs at half speed wherever it straddles a cache line.
+        let (whole, rest) = self.codes[pairs].as_chunks::<8>();
+        for (codes, out) in whole.iter().zip(out.as_chunks_mut::<8>().0) {
+            (0..8).for_each(|at| out[at] = table[codes[at] as usize]);
+        }
+        for (&code, out) in rest.iter().zip(&mut out[8 * whole.len()..]) {
             *out = table[code as usize];
         }
     }

@@ -1,10 +1,12 @@
 //! The order of the dissimilarities, with their ties.
 
+use super::between;
 use super::counting::counted;
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::parallel::CHUNK;
 use rayon::prelude::*;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// Values this close, relative to their size, differ by rounding alone.
@@ -185,16 +187,17 @@ impl KeyCode {
     fn new(values: &[f64]) -> Self {
         let widen = |a: (u64, u64), b: (u64, u64)| (a.0.min(b.0), a.1.max(b.1));
         let extent = |values: &[f64]| {
-            let positive = values.iter().filter(|&&value| value > 0.0);
-            positive.fold((u64::MAX, 0), |ends, value| {
-                widen(ends, (value.to_bits(), value.to_bits()))
+            values.iter().fold((u64::MAX, 0), |ends, &value| {
+                // Less 1, zero's bits wrap round to the greatest number.
+                let bits = between(value, 0.0, f64::MAX).to_bits();
+                widen(ends, (bits.wrapping_sub(1), bits))
             })
         };
         let (least, greatest) = values
             .par_chunks(CHUNK)
             .map(extent)
             .reduce(|| (u64::MAX, 0), widen);
-        let floor = least.min(greatest).saturating_sub(1);
+        let floor = least.min(greatest);
         let bit_count = |number: u64| u64::BITS - number.leading_zeros();
         let (value_bits, index_bits) =
             (bit_count(greatest - floor), bit_count(values.len() as u64));
@@ -214,27 +217,33 @@ impl KeyCode {
         }
     }
 
-    /// Counting sort of the observed values' keys by bucket.
+    /// Counting sort of the values' keys by bucket. The unobserved go to one more bucket, since a
+    /// branch on them could not be predicted.
     fn deal(&self, values: &[f64], first_index: usize) -> Dealt {
         let keys = || {
-            let observed = values
+            values
                 .iter()
                 .zip(first_index as u64..)
-                .filter(|(value, _)| **value >= 0.0);
-            observed.map(|(value, index)| {
-                let bits = value.abs().to_bits().saturating_sub(self.floor);
-                bits >> self.dropped_bits << self.index_bits | index
-            })
+                .map(|(value, index)| {
+                    let bits = value.abs().to_bits().saturating_sub(self.floor);
+                    let key = bits >> self.dropped_bits << self.index_bits | index;
+                    let bucket = (key >> self.bucket_shift) as usize;
+                    (
+                        select_unpredictable(*value >= 0.0, bucket, self.buckets),
+                        key,
+                    )
+                })
         };
-        let mut edges = vec![0u32; self.buckets + 2];
-        keys().for_each(|key| edges[(key >> self.bucket_shift) as usize + 2] += 1);
+        let mut edges = vec![0u32; self.buckets + 3];
+        keys().for_each(|(bucket, _)| edges[bucket + 2] += 1);
         (1..edges.len()).for_each(|bucket| edges[bucket] += edges[bucket - 1]);
-        let mut dealt = vec![0; edges[self.buckets + 1] as usize];
-        keys().for_each(|key| {
-            let next = &mut edges[(key >> self.bucket_shift) as usize + 1];
+        let mut dealt = vec![0; values.len()];
+        keys().for_each(|(bucket, key)| {
+            let next = &mut edges[bucket + 1];
             dealt[*next as usize] = key;
             *next += 1;
         });
+        dealt.truncate(edges[self.buckets] as usize);
         Dealt { keys: dealt, edges }
     }
 

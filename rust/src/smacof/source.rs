@@ -136,14 +136,10 @@ pub fn observed_weights(values: &[f64], weights: Weights) -> Result<Vec<f64>> {
         weights.is_none_or(valid),
         "weights must be finite and not negative, one for each pair",
     )?;
-    let observed = values.iter().enumerate().map(|(pair, value)| {
-        if value.is_nan() {
-            0.0
-        } else {
-            weight(weights, pair)
-        }
-    });
-    let mut kept: Vec<_> = observed.chain([0.0; PAD]).collect();
+    let mut kept = vec![0.0; values.len() + PAD];
+    for (pair, (kept, value)) in kept.iter_mut().zip(values).enumerate() {
+        *kept = f64::from(!value.is_nan()) * weight(weights, pair);
+    }
     let largest = extent(&kept).greatest.max(f64::MIN_POSITIVE);
     kept.iter_mut().for_each(|weight| *weight /= largest);
     Ok(kept)
