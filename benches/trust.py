@@ -1,6 +1,6 @@
 """Simulations of the bootstrap's coverage and of the permutation tests' levels.
 
-Name ``coverage``, ``family``, ``bfi``, ``groups`` or ``structure`` to run one part.
+Name ``coverage``, ``family``, ``bfi``, ``groups``, ``tastes`` or ``structure`` to run one part.
 """
 
 import sys
@@ -200,7 +200,7 @@ def segments_by_taste(gap: float, rng: np.random.Generator) -> tuple[float, floa
     places = rng.uniform(-1.7, 1.7, (N_OBJECTS, 2))
     tables = {side: liking(rng, np.add(places, [side * gap / 2, 0]), 75, None) for side in (-1, 1)}
     model = mds.Unfolding(values="similarity", n_init=1)
-    result = compare_groups(model, tables, None, 19, random_state=rng)
+    result = compare_groups(model, tables, None, 39, random_state=rng)
     return result.p_value, result.shifts["p_value"].min()
 
 
@@ -224,9 +224,12 @@ def group_levels() -> None:
         ["Data", "Estimator", "Groups", "Spread of weights", "Map differs", "Some object moved"],
         ((c[1].__name__, c[0], *c[2:], *rejected(partial(equal_groups, *c))) for c in groups),
     )
+
+
+def taste_levels() -> None:
     print_table(
         ["Unfolding: gap between the segments' tastes", "Map differs", "Some object moved"],
-        ((gap, *rejected(partial(segments_by_taste, gap), 200)) for gap in (0, 1)),
+        ((gap, *rejected(partial(segments_by_taste, gap), 200)) for gap in (1, 0)),
     )
 
 
@@ -260,6 +263,7 @@ def main() -> None:
         "family": family_coverage,
         "bfi": bfi_coverage,
         "groups": group_levels,
+        "tastes": taste_levels,
         "structure": structure_levels,
     }
     for name in [name for name in parts if name in sys.argv[1:]] or parts:

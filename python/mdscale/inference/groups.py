@@ -122,7 +122,8 @@ def compare_groups(
     if not (made := np.isfinite(maps[0]).all(axis=(1, 2))).all():
         _refuse_group(sample, codes == made.argmin(), labels[made.argmin()])
     sizes = sample.refitter.batch_sizes(n_permutations, len(labels) * len(kept))
-    shuffles = (rng.permuted(np.tile(codes, (size, 1)), axis=1) for size in sizes)
+    blocks = sample.exchangeable()
+    shuffles = (_shuffled(codes, blocks, size, rng) for size in sizes)
     null = np.concatenate([compare(shuffle)[1] for shuffle in shuffles])
     null = null[np.isfinite(null).all(axis=1)]
     findings = warned(lost_refits(len(null), n_permutations, "permutations"))
@@ -144,10 +145,7 @@ def _notes(sample: Sample, n_left_out: int) -> Iterator[str]:
     if n_left_out:
         yield f"{n_left_out:,} respondents with no group or no weight were left out."
     if isinstance(sample, PreferenceSample):
-        yield (
-            "The maps of the objects are compared, not the ideal points. Groups with other tastes "
-            "see the objects from elsewhere, which can also change their maps."
-        )
+        yield "The maps of the objects are compared, among respondents of like tastes."
 
 
 def _checked(estimator: Any, data: Any, groups: Any) -> tuple[Any, Any]:
@@ -212,6 +210,16 @@ def _reweighted(sample: Sample, codes: NDArray[np.intp]) -> Sample:
         pairs = model._matrices.weights
         model = fitted_to(model, data, {"weights": None if pairs is None else pairs[0]}, -1)
     return type(sample)(replace(refitter, model=model), data)
+
+
+def _shuffled(
+    codes: NDArray[np.intp], blocks: NDArray[np.intp], count: int, rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """The group codes, dealt out ``count`` times within each block."""
+    shuffles = np.empty((count, len(codes)), np.intp)
+    for members in pd.Series(blocks).groupby(blocks).indices.values():
+        shuffles[:, members] = rng.permuted(np.tile(codes[members], (count, 1)), axis=1)
+    return shuffles
 
 
 def _compare(sample: Sample, reference: Floats, codes: NDArray[np.intp]) -> tuple[Floats, Floats]:

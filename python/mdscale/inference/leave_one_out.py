@@ -1,6 +1,6 @@
 """The jackknife: how much the map depends on any one object."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,29 +118,29 @@ def jackknife(
 
 
 def _maps_without_each(refitter: Refitter, data: Dissimilarities) -> Floats:
-    n, model = data.n_objects, refitter.model
-    kept, maps = ~np.eye(n, dtype=bool), []
-    has_gaps = data.n_observed < pair_count(n)
-    # A free map's own choice of starts is repeated exactly, as other programs do.
-    apart = not refitter.batches or (
-        isinstance(model, MetricMDS | NonMetricMDS) and model.n_init != "auto"
-    )
-    for name, others in zip(data.names, kept, strict=True):
-        try:
-            if apart:
-                maps.append(refitter.fit(data.take(others)).embedding_)
-            elif has_gaps:
-                data.take(others).require_connected()
-        except InputError as error:
-            raise InputError(f"Without {name!r}: {error}") from None
-    if apart:
-        return np.array(maps)
+    n, model, maps = data.n_objects, refitter.model, []
+    # A free map's own number of starts is repeated afresh, as other programs do.
+    is_afresh = isinstance(model, MetricMDS | NonMetricMDS) and model.n_init != "auto"
+    if is_afresh or not refitter.batches:
+        return np.array(_without_each(data, lambda rest: refitter.fit(rest).embedding_))
+    if data.n_observed < pair_count(n):
+        _without_each(data, Dissimilarities.require_connected)
     # An object whose pairs are all missing moves no other.
-    first, second = np.triu_indices(n, 1)
+    kept, (first, second) = ~np.eye(n, dtype=bool), np.triu_indices(n, 1)
     for rows in np.split(kept, np.cumsum(refitter.batch_sizes(n))[:-1]):
         batch = np.where(rows[:, first] & rows[:, second], data.condensed, np.nan)
         maps.append(model.refit_many(batch, refitter.n_init, refitter.rng.integers(1 << 31))[0])
     return np.concatenate(maps)[kept].reshape(n, n - 1, -1)
+
+
+def _without_each(data: Dissimilarities, work: Callable[[Dissimilarities], Any]) -> list[Any]:
+    results = []
+    for index, name in enumerate(data.names):
+        try:
+            results.append(work(data.take(np.arange(data.n_objects) != index)))
+        except InputError as error:
+            raise InputError(f"Without {name!r}: {error}") from None
+    return results
 
 
 def _matched(whole: Floats, maps: Floats) -> Floats:

@@ -22,6 +22,7 @@ from mdscale.inference.refits import Refitter, with_parameters
 Counts = NDArray[Any]
 
 _REFIT_TOLERANCE = 1e-5
+_BLOCK_SIZE, _MOST_BLOCKS = 8, 200
 
 
 class Sample:
@@ -53,6 +54,10 @@ class Sample:
         everyone = np.arange(data.n_respondents)
         return refitter.each(lambda row: data.subset(np.repeat(everyone, row)), list(counts)).maps
 
+    def exchangeable(self) -> NDArray[np.intp]:
+        """A block for each respondent with a weight. Groups are shuffled only within blocks."""
+        return np.zeros(np.count_nonzero(self.strata[0]), np.intp)
+
     def _of_tables(self, tables: Floats) -> Floats:
         refitter = self.refitter
         if refitter.fit_params or not hasattr(refitter.model, "map_table"):
@@ -77,6 +82,15 @@ class PreferenceSample(Sample):
 
     def maps(self, counts: Counts) -> Floats:
         return self.refitter.model.refit_counts(counts)
+
+    def exchangeable(self) -> NDArray[np.intp]:
+        """Blocks of close ideal points: other tastes alone would give a group another map."""
+        from sklearn.cluster import KMeans
+
+        points = self.refitter.model.embedding_[self.strata[0] > 0]
+        count = min(len(points) // _BLOCK_SIZE + 1, _MOST_BLOCKS, len(np.unique(points, axis=0)))
+        search = KMeans(count, random_state=self.refitter.rng.integers(1 << 31))
+        return search.fit_predict(points / (np.abs(points).max() or 1.0))
 
 
 class SourceSample(Sample):
