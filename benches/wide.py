@@ -198,6 +198,7 @@ FEATURES = {
         "CorrespondenceAnalysis": (lambda d: mds.CorrespondenceAnalysis().fit(d.positive), "NumPy", lambda d: plain.correspondence(d.positive)),
         "procrustes": (lambda d: mds.procrustes(d.points, d.places), "SciPy", lambda d: spatial.procrustes(d.points, d.places)),
         "inference.bootstrap": (lambda d: inference.bootstrap(ORDINAL, d.Q),),
+        "inference.bootstrap waves, 100": (lambda d: inference.bootstrap(mds.DynamicMDS(), [d.Q.subset(d.groups == g) for g in np.unique(d.groups)], 100),),
         "inference.compare_groups": (lambda d: inference.compare_groups(ORDINAL, d.Q, d.groups),),
         "inference.permutation_test survey, 99": (lambda d: inference.permutation_test(ORDINAL, d.Q, 99),),
         "learning.effective_dof": (lambda d: learning.effective_dof(d.X, 1.0), "NumPy SVD", lambda d: np.linalg.svdvals(d.X - d.X.mean(0))),
