@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import mdscale as mds
-from mdscale.io import column
+from mdscale.io import coding, column
 from mdscale.io.formats import decoding
 from mdscale.io.formats import text as text_files
 from mdscale.io.layouts import scatter
@@ -213,7 +213,9 @@ def test_a_summary_table_whose_attributes_share_words_is_not_wide(save):
 @pytest.mark.parametrize("layout", [long, stacked])
 def test_the_threaded_path_for_big_files_gives_the_same_table(save, monkeypatch, layout):
     monkeypatch.setattr(column, "_WORTH_THREADS", 10)
-    monkeypatch.setattr(column, "_BLOCK_ROWS", 16)
+    monkeypatch.setattr(coding, "_WORTH_THREADS", 10)
+    monkeypatch.setattr(coding, "_BLOCK_CELLS", 16)
+    monkeypatch.setattr(scatter, "_WORTH_THREADS", 10)
     monkeypatch.setattr(scatter, "_BLOCK_ROWS", 16)
     monkeypatch.setattr(text_files, "_HEAD_BYTES", 100)
     monkeypatch.setattr(decoding, "_WORTH_MAPPING", 100)
@@ -248,3 +250,30 @@ def test_spss_variable_labels_name_brands_and_pairs_where_the_names_are_codes(sa
     labels = [f"How alike? - {a} vs. {b}" for a, b in ("AB", "AC", "AD", "BC", "BD", "CD")]
     path = save(frame.set_axis([f"q{i}" for i in range(6)], axis=1), "b.sav", column_labels=labels)
     assert mds.read_ratings(path, values="similarity").names == ("A", "B", "C", "D")
+
+
+def decipher(cube, question="Q7"):
+    names = [f"{question}r{r + 1}c{c + 1}" for r, c in np.ndindex(cube.shape[1:])]
+    return pd.DataFrame(cube.reshape(N, -1), columns=names).assign(record=range(1, N + 1))
+
+
+def test_deciphers_rows_and_columns_are_a_grid(save):
+    table = mds.read_brand_grid(save(decipher(answers()))).table()
+    assert list(table.index) == ["r1", "r2", "r3", "r4"]
+    np.testing.assert_allclose(table, np.nanmean(answers(), axis=0))
+
+
+def test_deciphers_variable_labels_name_the_brands_and_attributes(save):
+    frame = decipher(answers())
+    wording = [f"{a} - {b} - How well does each fit?" for b in BRANDS for a in ATTRIBUTES]
+    labels = {name: f"{name}: {text}" for name, text in zip(frame, wording, strict=False)}
+    table = mds.read_brand_grid(save(frame, "a.sav", column_labels=labels)).table()
+    assert (list(table.index), list(table)) == (BRANDS, ATTRIBUTES)
+    np.testing.assert_allclose(table, np.nanmean(answers(), axis=0))
+
+
+def test_of_two_decipher_grids_one_must_be_chosen(save):
+    path = save(decipher(answers()).merge(decipher(answers(ticks=True), "Q8")))
+    with pytest.raises(mds.InputError, match=r"'Q7r1c1' and 'Q8r1c1'.*--columns"):
+        mds.read_brand_grid(path)
+    assert mds.read_brand_grid(path, columns="Q8*").table().to_numpy().max() <= 1

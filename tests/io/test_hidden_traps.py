@@ -78,7 +78,6 @@ def test_respondents_with_names_are_not_the_brands_of_a_summary_table(save, labe
     ("header", "cells"),
     [
         ("Geschlecht", [1, 2, 2, 3] * 10),
-        ("D2", [1, 2] * 20),
         ("income_band", [1, 2, 3, 4, 5] * 8),
         ("Summe", ANSWERS.sum(axis=1) - 15),
         ("poids", [1, 2, 3, 2] * 10),

@@ -108,7 +108,7 @@ def test_a_formula_stays_text_in_a_spreadsheet(tmp_path):
         ("=A1", "s"),
     ]
     mds.write_table(frame, tmp_path / "map.csv")
-    assert (tmp_path / "map.csv").read_text() == ",'=A1\n'=1+1,1.0\nhttp://a.example,-2.0\n"
+    assert (tmp_path / "map.csv").read_text() == ",'=A1\n'=1+1,1\nhttp://a.example,-2\n"
 
 
 def test_the_last_object_of_a_flush_left_triangle_may_be_named_total(tmp_path):

@@ -62,8 +62,28 @@ def test_a_titled_block_that_has_lost_a_row_is_named(save):
         mds.read(save("\n".join(lines[:12] + lines[13:])))
 
 
+@pytest.mark.parametrize("header", ["source", "group", "segment", "condition", None])
+@pytest.mark.parametrize(
+    "labels", [("Experts", "Consumers"), ("Germany", "France", "Italy"), ("Before", "After")]
+)
+def test_a_few_sources_that_are_not_people_keep_their_labels(save, header, labels):
+    pairs, rows = ("A,B", "A,C", "B,C"), ("A,0,1,2", "B,1,0,3", "C,2,3,0")
+    texts = [
+        f"{header or ''},a,b,x\n" + "".join(f"{s},{pair},2\n" for s in labels for pair in pairs),
+        f"{header or ''},,A,B,C\n" + "".join(f"{s},{row}\n" for s in labels for row in rows),
+        "".join("\n".join([s, ",A,B,C", *rows, ""]) for s in labels),
+    ]
+    for text in texts:
+        assert mds.read_ratings(save(text), values="dissimilarity").sources == labels
+
+
+def test_rare_names_under_a_header_that_may_mean_people_are_numbered(save):
+    rows = [f"{who},{pair},2" for who in ("Okafor", "Baptiste") for pair in ("A,B", "A,C", "B,C")]
+    assert mds.read_ratings(save("\n".join(["judge,a,b,distance", *rows]))).sources == ("1", "2")
+
+
 def test_sources_that_may_be_people_are_numbered_unless_asked_for(save):
-    people = ["Okafor", "Lindqvist", "Baptiste"]
+    people = ["Okafor", "Schmidt", "Baptiste"]
     for text in (
         stacked(BLOCKS["title and header"], people),
         f"a,b,{','.join(people)}\nA,B,1,2,3\nA,C,2,2,3\nB,C,3,1,1",

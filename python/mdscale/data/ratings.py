@@ -19,7 +19,7 @@ from mdscale.data.answers import (
 from mdscale.data.blocks import weighted_totals
 from mdscale.data.cells import pair_name, pair_positions
 from mdscale.data.frames import is_frame
-from mdscale.data.names import as_text, checked_names
+from mdscale.data.names import as_index, as_text, checked_names, index_names
 from mdscale.data.pair_lists import number_objects
 from mdscale.data.resources import require_memory
 from mdscale.data.respondents import (
@@ -49,6 +49,8 @@ class Ratings(Respondents):
         Whether pooled pairs weigh equally in a fit, or by how many respondents rated them.
     symmetrize : bool
         Average each pair's two directions, where a matrix is not symmetric.
+    copy : bool
+        If false, ``matrices`` is an array of floats that is taken over and made read-only.
 
     Attributes
     ----------
@@ -71,6 +73,7 @@ class Ratings(Respondents):
         *,
         pair_weighting: str = "equal",
         symmetrize: bool = False,
+        copy: bool = True,
         notes: Sequence[str] = (),
         findings: Sequence[Finding] = (),
     ) -> None:
@@ -86,9 +89,11 @@ class Ratings(Respondents):
             )
         matrices = matrices if isinstance(matrices, np.ndarray) else list(matrices)
         labels = unlabelled(len(matrices))
-        if sources is not None:
+        if isinstance(sources, pd.RangeIndex) and len(sources) == len(matrices):
+            labels = as_index(index_names(sources))
+        elif sources is not None:
             labels = pd.Index(tuple(checked_names(sources, len(matrices), "sources")))
-        values, objects, done = read_stack(matrices, names, labels, symmetrize)
+        values, objects, done = read_stack(matrices, names, labels, symmetrize, copy)
         super().__init__(values, objects, labels, case_weights, [*notes, *done, *findings])
 
     @classmethod
@@ -162,7 +167,7 @@ class Ratings(Respondents):
             apart[start : start + 256] = np.where((a < 0) | (b < 0), np.nan, a != b)
         note = "A card sort: a dissimilarity is the share who put two cards in different piles."
         options["notes"] = (*options.get("notes", ()), note)
-        return cls(apart, frame.columns, frame.index, case_weights, **options)
+        return cls(apart, frame.columns, frame.index, case_weights, copy=False, **options)
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -22,14 +22,14 @@ class Stack(NamedTuple):
 
 
 def read_stack(
-    matrices: Any, names: Sequence[Any] | None, sources: pd.Index, symmetrize: bool
+    matrices: Any, names: Sequence[Any] | None, sources: pd.Index, symmetrize: bool, copy: bool
 ) -> Stack:
     """Condense each source's matrix. Labelled ones are aligned by name."""
     if not isinstance(matrices, np.ndarray) and any(map(_has_labels, matrices)):
         bare = [None if _has_labels(matrix) else names for matrix in matrices]
         read = map(_read_one, matrices, bare, sources, [symmetrize] * len(sources))
         return _aligned(list(read), names)
-    stack = array_of(matrices, "matrices").astype(float, copy=False)
+    stack = np.asarray(array_of(matrices, "matrices") if copy else matrices, float)
     names = tuple(checked_names(names, _count_objects(stack)))
     if stack.ndim == 2:
         return Stack(stack, names, [])

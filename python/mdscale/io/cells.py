@@ -50,6 +50,8 @@ def is_blank(text: str) -> bool:
 
 def to_number(text: str, decimal: str = ".") -> float:
     """The number that a cell shows, or NaN. Money and percentages keep their face value."""
+    if not text or (text[0].isalpha() and text[0] not in "iI"):
+        return math.nan
     if _PLAIN[decimal].fullmatch(text):
         return float(text.replace(",", "."))
     plain = unicodedata.normalize("NFKC", text).lower().replace("−", "-")

@@ -1,11 +1,13 @@
 """Columns of cells as numbers: text scales coded, missing answers blanked."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from mdscale.data.blocks import in_threads
@@ -17,7 +19,8 @@ from mdscale.io.options import ReadOptions, flag
 from mdscale.io.table import Table
 
 Coding = dict[str, float]
-_WORTH_THREADS = 1 << 20
+_WORTH_THREADS = 1 << 22
+_BLOCK_CELLS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,16 @@ def read_numbers(
     With ``compact``, small whole numbers come in single precision.
     """
     is_small = compact and not options.answers and all(column.is_small for column in columns)
+    run = map if len(columns) * table.n_rows < _WORTH_THREADS else in_threads
+    parsed = list((map if all(c.is_typed for c in columns) else run)(Column.numbers, columns))
+    plain = [cells is not None for cells in parsed]
     values = np.empty((len(columns), table.n_rows), np.float32 if is_small else np.float64)
-    run = map if values.size < _WORTH_THREADS else in_threads
-    plain = list(run(lambda i: columns[i].fill(values[i]), range(len(columns))))
+    _fill(values, parsed, run)
     worded = {c: answer_words(c, options) for c, ok in zip(columns, plain, strict=True) if not ok}
     found = dict(_codings(worded, options) if codings is None else codings)
     blanked: set[str] = set()
+    declared = {to_number(text): text for text in options.missing if is_number(text)}
+    recodes = codings is None and options.answers
     for column, row, ok in zip(columns, values, plain, strict=True):
         if not ok:
             coding = found.get(column, {})
@@ -57,13 +64,31 @@ def read_numbers(
             numbers = [coding.get(text, to_number(text, column.decimal)) for text in texts]
             row[:] = column.levels.spread(numbers)
             blanked.update(filter(scales.is_no_answer, set(texts) - coding.keys()))
-        blanked.update(_blank_codes(column, row, options))
-        if codings is None and column not in found and (coding := _recode(column, row, options)):
+        if declared or column.value_labels:
+            blanked.update(_blank_codes(column, row, declared, options))
+        if recodes and column not in found and (coding := _recode(column, row, options)):
             found[column] = coding
     notes = _describe(found)
     if blanked := {text for text in blanked if not is_blank(text)}:
         notes.append(f"Taken as missing: {name_list(sorted(blanked), 12)}.")
     return Numbers(values.T, found, notes)
+
+
+def _fill(
+    values: NDArray[Any], columns: Sequence[pa.ChunkedArray | None], run: Callable[..., Any]
+) -> None:
+    """Write each column that is given into its row of ``values``, many columns to a call."""
+    given = [i for i, cells in enumerate(columns) if cells is not None]
+    rows = slice(None) if len(given) == len(columns) else given
+    arrow = pa.table([columns[i] for i in given], [""] * len(given))
+    batches = [b for b in arrow.to_batches(max(256, _BLOCK_CELLS // (len(given) or 1))) if len(b)]
+    starts = [0, *accumulate(map(len, batches))]
+
+    def convert(i: int) -> None:
+        block = batches[i].to_tensor(null_to_nan=True, row_major=False).to_numpy()
+        values[rows, starts[i] : starts[i + 1]] = block.T
+
+    list(run(convert, range(len(batches))))
 
 
 def answer_words(column: Column, options: ReadOptions) -> list[str]:
@@ -142,16 +167,17 @@ def _code_battery(
     return [(columns, coding)]
 
 
-def _blank_codes(column: Column, numbers: NDArray[np.float64], options: ReadOptions) -> list[str]:
+def _blank_codes(
+    column: Column, numbers: NDArray[np.float64], declared: dict[float, str], options: ReadOptions
+) -> list[str]:
     """Blank the declared codes, and those whose value label says that there is no answer."""
-    codes = {to_number(text): text for text in options.missing}
-    declared = set(map(key, options.missing))
+    codes, labels = dict(declared), set(map(key, options.missing))
     for code, label in column.value_labels.items():
-        if key(label) in declared or (scales.is_no_answer(label) and not options.keep_codes):
+        if key(label) in labels or (scales.is_no_answer(label) and not options.keep_codes):
             codes[code] = f"{number_text(code)} ({label})"
     met = []
     for code, text in codes.items():
-        if not np.isnan(code) and (cells := numbers == code).any():
+        if (cells := numbers == code).any():
             numbers[cells] = np.nan
             met.append(text)
     return met

@@ -1,5 +1,6 @@
 """One column of cells, held by Arrow so that big files never become Python objects."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +24,9 @@ from mdscale.io.cells import (
 )
 
 _SAMPLE = 200
-_BLOCK_ROWS = 1 << 18
+_TEXT = pa.string().id
+_PLAIN_CELLS = re.compile(r"[A-Za-z0-9._,-]*")
+_cast, _TO_FLOAT = pc.get_function("cast").call, pc.CastOptions(pa.float64())
 _WORTH_THREADS = 2_000_000
 
 
@@ -73,7 +76,7 @@ class Column:
 
     @property
     def is_typed(self) -> bool:
-        return not pa.types.is_string(self.cells.type)
+        return bool(self.cells.type.id != _TEXT)
 
     @property
     def is_small(self) -> bool:
@@ -89,7 +92,10 @@ class Column:
         return " - ".join(filter(None, [self.question, self.item])) or self.name
 
     def texts(self, start: int = 0, stop: int | None = None) -> list[str]:
-        return [self._text(cell) for cell in self.cells[start:stop].to_pylist()]
+        cells = self.cells[start:stop].to_pylist()
+        if not self.is_typed and _PLAIN_CELLS.fullmatch("".join(filter(None, cells))):
+            return [cell or "" for cell in cells]
+        return list(map(self._text, cells))
 
     @cached_property
     def sample(self) -> Counter[str]:
@@ -108,17 +114,22 @@ class Column:
 
     def mostly(self, test: Callable[[str], object]) -> bool:
         """Whether at least half of the sampled cells pass a test."""
-        passed = sum(count for text, count in self.sample.items() if test(text))
-        return 2 * passed >= self.sample.total()
+        passed, failed, half = 0, 0, self.sample.total() / 2
+        for text, count in self.sample.items():
+            passed, failed = (passed + count, failed) if test(text) else (passed, failed + count)
+            if passed >= half or failed > half:
+                break
+        return passed >= half
 
     @cached_property
     def is_numeric(self) -> bool:
-        return (
-            self.is_typed or parse_floats(self._first_filled) is not None or self.mostly(is_number)
-        )
+        is_plain = self.is_typed or (is_number(self.first) and _floats(self._first_filled))
+        return bool(is_plain) or self.mostly(is_number)
 
     @cached_property
     def _first_filled(self) -> pa.ChunkedArray:
+        if not self.cells.null_count:
+            return self.cells[:_SAMPLE]
         filled = self.cells[: 5 * _SAMPLE].drop_null()
         return (filled if len(filled) >= _SAMPLE // 10 else self.cells.drop_null())[:_SAMPLE]
 
@@ -141,30 +152,18 @@ class Column:
         texts = [self.value_labels.get(to_number(text), text) for text in self.levels.texts]
         return Levels(self.levels.codes, texts) if len(set(texts)) == len(texts) else self.levels
 
-    def fill(self, out: NDArray[np.floating]) -> bool:
-        """Write the cells into ``out`` as numbers, if Arrow can convert them all."""
-        numbers = self.cells if self.is_typed else self._parsed()
-        if numbers is None:
-            return False
-
-        def convert(start: int) -> None:
-            out[start : start + _BLOCK_ROWS] = numbers[start : start + _BLOCK_ROWS].to_numpy()
-
-        starts = range(0, len(out), _BLOCK_ROWS)
-        list((in_threads if len(starts) > 8 else map)(convert, starts))
-        return True
-
-    def _parsed(self) -> pa.ChunkedArray | None:
+    def numbers(self) -> pa.ChunkedArray | None:
+        """The cells as numbers, if Arrow can convert them all."""
         cells = self.cells
+        if self.is_typed:
+            return cells
         if self.decimal == ",":
             if pc.any(pc.match_substring(cells, ".")).as_py():
                 return None
             cells = pc.replace_substring(cells, ",", ".")
-        numbers = parse_floats(cells)
+        numbers = _floats(cells)
         if numbers is None:
-            numbers = parse_floats(
-                pc.if_else(pc.is_in(cells, pa.array([" ", *BLANKS])), None, cells)
-            )
+            numbers = _floats(pc.if_else(pc.is_in(cells, pa.array([" ", *BLANKS])), None, cells))
         return numbers
 
     def words(self, missing: Sequence[str] = ()) -> list[str]:
@@ -220,11 +219,12 @@ def _plain_texts(distinct: pa.Array) -> list[str] | None:
     return texts.fill_null("").to_pylist() if is_plain else None
 
 
-def parse_floats(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+def _floats(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """Text cells as numbers, if Arrow can convert them all."""
     try:
         # Arrow builds a message for every cell that fails, so a few cells are tried first.
-        cells[:_SAMPLE].cast(pa.float64())
-        return cells.cast(pa.float64())
+        if len(cells) > _SAMPLE:
+            _cast([cells[:_SAMPLE]], _TO_FLOAT)
+        return _cast([cells], _TO_FLOAT)
     except pa.ArrowInvalid:
         return None

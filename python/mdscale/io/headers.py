@@ -58,14 +58,16 @@ def _named(
     parts: Sequence[tuple[str, ...]] | None = None,
     tool: str | None = None,
 ) -> Table:
-    body = table.take(slice(n_rows, None))
+    body = replace(table, columns=[]).take(slice(n_rows, None))
     columns = []
     for column, name, (question, item) in zip(
-        body.columns, names, parts or [("", "")] * len(names), strict=True
+        table.columns, names, parts or [("", "")] * len(names), strict=True
     ):
         if item in ("Response", "Selected Choice"):
             question, item = "", question
-        columns.append(replace(column, name=name, question=question, item=item))
+        columns.append(
+            replace(column, cells=column.cells[n_rows:], name=name, question=question, item=item)
+        )
     notes = [f"Read the header as a {tool} export."] if tool else []
     return body.noting(*notes, columns=columns, has_header=True, is_survey=tool is not None)
 
@@ -125,12 +127,10 @@ def _is_qualtrics(rows: list[Row]) -> bool:
 def _has_two_rows(rows: list[Row]) -> bool:
     """Whether each question stands over only the first of its items."""
     top, below = rows[0], rows[1]
-    if any(map(is_number, below)):
-        return False
-    if "collector id" in map(words, top) and not below[0]:
+    if not below[0] and "collector id" in map(words, top):
         return True
     gaps = [i for i in range(1, len(top)) if not top[i] and any(top[:i])]
-    return len(gaps) >= 2 and all(below[i] for i in gaps)
+    return len(gaps) >= 2 and all(below[i] for i in gaps) and not any(map(is_number, below))
 
 
 def _has_wording_row(rows: list[Row]) -> bool:

@@ -33,8 +33,8 @@ def check_codes(
         check_sizes(np.array([lowest, highest], float), names)
     if options.keep_codes:
         return
-    suspects = np.flatnonzero(np.isin(lowest, list(_CODES)) | np.isin(highest, list(_CODES)))
-    found = {int(i): _far_codes(values[:, i]) for i in suspects}
+    ends = enumerate(zip(lowest.tolist(), highest.tolist(), strict=True))
+    found = {i: _far_codes(values[:, i]) for i, own in ends if not _CODES.isdisjoint(own)}
     if one_scale and not any(found.values()):
         found = _near_codes(values, lowest, highest)
     codes = sorted({int(code) for column in found.values() for code in column})
@@ -46,6 +46,21 @@ def check_codes(
             f"If that means no answer, declare it with {' '.join(f'--missing {c}' for c in codes)} "
             f"(missing={codes}); if not, keep it with {flag('keep_codes', True)}."
         )
+
+
+def check_pooled_codes(
+    values: NDArray[np.float64], name: str, options: ReadOptions, one_scale: bool
+) -> None:
+    """As ``check_codes``, for cells that are all of one kind.
+
+    Without ``one_scale``, a negative code is left to be refused with the pair that has it.
+    """
+    ends = np.array([[ufunc.reduce(values, None, initial=np.nan)] for ufunc in (np.fmin, np.fmax)])
+    if one_scale:
+        check_sizes(ends, [name])
+    if not {*_CODES, -2, -1, 8, 9}.isdisjoint(ends[:, 0]):
+        given = values[~np.isnan(values) if one_scale else values > 0]
+        check_codes(given[:, None], [name], options, one_scale)
 
 
 def check_sizes(values: NDArray[np.float64], names: Sequence[str]) -> None:
@@ -78,7 +93,7 @@ def _near_codes(
 ) -> dict[int, list[float]]:
     """8 or 9 above a scale that stops at 5 or 7, and -1 or -2 below one that starts at 1."""
     on_scale = np.flatnonzero((lowest >= -2) & (highest <= 9))
-    if not (np.isin(lowest[on_scale], [-1, -2]) | np.isin(highest[on_scale], [8, 9])).any():
+    if not ((lowest[on_scale] <= -1) | (highest[on_scale] >= 8)).any():
         return {}
     sample = values[:2000, on_scale]
     sample = sample[~np.isnan(sample)]

@@ -33,6 +33,10 @@ _THING = re.compile(
     r"|attribute|statement|species|wave|view|period|condition|segment|market|stadt|land|ville|pays"
     r"|marke|marque|marca|produkt|produit|producto|welle|vague|make|county)( name)?"
 )
+_SOURCE = re.compile(
+    r"(source|group|sample|study|method|panel|audience|cohort|matrix|quelle|gruppe|groupe|grupo)"
+    r"( name)?|"
+)
 _OCCASION = re.compile(r"(?i)\b(spring|summer|autumn|fall|winter|before|after|pre|post)\b")
 _EMAIL = re.compile(r"[^@ ]+@[^@ ]+\.\w+")
 _IP_OR_PHONE = re.compile(
@@ -44,6 +48,7 @@ _RATINGS = {f"{n}{zero}" for n in range(1, 12) for zero in ("", ".0", ",0")}
 # Fewer rows of ratings are as often products that one expert scored.
 MANY_RESPONDENTS = 25
 _SENTENCE_WORDS = 6
+_FEW_SOURCES = 12
 
 
 def is_personal(column: Column, table: Table) -> bool:
@@ -64,13 +69,16 @@ def is_personal(column: Column, table: Table) -> bool:
 def may_name_people(column: Column, table: Table, of_respondents: bool = False) -> bool:
     """Whether the labels of rows may be names, phone numbers or people's own words.
 
-    The labels ``of_respondents`` are safe only as codes. Other rows must look like people.
+    The labels ``of_respondents`` are safe only as codes, or as a few sources that are unlike
+    names. Other rows must look like people.
     """
     name, labels = words(column.name), _first_labels(column)
     if _THING.fullmatch(name):
         return False
     if are_codes(labels):
         return are_long_numbers(labels) and "id" not in name.split()
+    if of_respondents and _SOURCE.fullmatch(name) and len(column.levels.texts) <= _FEW_SOURCES:
+        return 4 * sum(map(has_common_name, labels)) >= len(labels) or _are_full_names(labels)
     if of_respondents or lists_people(column) or _has_respondents(table):
         return True
     if not name or 2 * sum(any(map(str.isdigit, label)) for label in labels) > len(labels):
@@ -79,7 +87,7 @@ def may_name_people(column: Column, table: Table, of_respondents: bool = False) 
         _NAME.fullmatch(name)
         or _PEOPLE.fullmatch(name)
         or (name == "name" and _has_column(table, AGE))
-        or sum(map(_is_full_name, labels)) > 0.8 * len(labels)
+        or _are_full_names(labels)
         or median(len(label.split()) for label in labels) >= _SENTENCE_WORDS
     )
 
@@ -126,6 +134,10 @@ def _has_respondents(table: Table) -> bool:
 
 def _is_rating(text: str) -> bool:
     return text in _RATINGS or scales.is_known(text[:80])
+
+
+def _are_full_names(labels: Collection[str]) -> bool:
+    return sum(map(_is_full_name, labels)) > 0.8 * len(labels)
 
 
 def _is_full_name(label: str) -> bool:

@@ -13,6 +13,7 @@ from mdscale.data.features import Features
 from mdscale.data.questionnaire import Questionnaire
 from mdscale.data.ratings import Ratings
 from mdscale.errors import InputError, name_list
+from mdscale.io.choices import join_choices
 from mdscale.io.coding import check_answers_occur
 from mdscale.io.formats import read_table
 from mdscale.io.layouts import cardsort, features, grid, matrix, pairs, questionnaire, ratings
@@ -60,7 +61,7 @@ def read_with(
     source: Any, options: ReadOptions, among: Sequence[str] = LAYOUTS, metric: str | None = None
 ) -> Reading:
     """Read one of the layouts ``among``; features are meant for ``metric``, unless one is given."""
-    table = read_table(source, options)
+    table = join_choices(read_table(source, options), options)
     # Infinite cells pass through the readers' arithmetic, to be refused by name by the data types.
     with np.errstate(invalid="ignore", over="ignore"):
         layout = options.layout or detect_layout(table, options, among)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -158,8 +159,7 @@ def _numbers_rows(column: Column, table: Table) -> bool:
         return _is_identifying(column)
     if not table.has_header or table.n_rows < 12 or len(table.columns) < 3:
         return False
-    numbers = np.array([to_number(text) for text in column.texts(0, 200)])
-    return bool(np.isfinite(numbers).all() and (np.diff(numbers) == 1).all())
+    return all(b - a == 1 for a, b in pairwise(map(to_number, column.texts(0, 200))))
 
 
 def _beside(table: Table, name: str | None) -> Column | None:

@@ -96,7 +96,9 @@ def is_no_answer(text: str) -> bool:
 @lru_cache(4096)
 def is_known(text: str) -> bool:
     """Whether a text is an answer of any scale that is recognised."""
-    return is_no_answer(text) or (not is_number(text) and recognise([text]) is not None)
+    if any(map(str.isdigit, text)):
+        return is_no_answer(text) or bool(_NUMBERED.fullmatch(key(text)) and not is_number(text))
+    return is_no_answer(text) or recognise([text]) is not None
 
 
 def family(answers: Collection[str]) -> str:

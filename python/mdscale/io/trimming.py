@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from mdscale.errors import InputError
 from mdscale.io.cells import is_word, key, to_number, words
+from mdscale.io.column import Column
 from mdscale.io.table import Table
 from mdscale.io.titles import drop_block_titles
 
@@ -132,10 +133,15 @@ def _against(table: Table, row: int, others: slice) -> Iterator[tuple[float, NDA
     """Some numbers of a row, each with those of its column in other rows."""
     for column in table.columns[1:9]:
         number = to_number(column.texts(row, row + 1)[0], column.decimal)
-        rest = replace(column, cells=column.cells[others])
-        numbers = np.full(len(rest.cells), np.nan)
-        if np.isfinite(number) and rest.fill(numbers) and np.isfinite(numbers).any():
+        numbers = _numbers(replace(column, cells=column.cells[others]))
+        if np.isfinite(number) and np.isfinite(numbers).any():
             yield number, numbers[np.isfinite(numbers)]
+
+
+def _numbers(column: Column) -> NDArray[np.float64]:
+    """A column's numbers; none, if it holds words."""
+    numbers = column.numbers()
+    return np.empty(0) if numbers is None else numbers.to_numpy().astype(float, copy=False)
 
 
 def _sums_up(table: Table, row: int, others: slice, label: str) -> bool:
@@ -157,8 +163,7 @@ def _computed_rows(table: Table, rows: Sequence[int]) -> list[int]:
     """The rows that hold each column's exact sum, or a fractional mean of whole numbers."""
     telling = dict.fromkeys(rows, 0)
     for column in table.columns[1:9]:
-        numbers = np.empty(table.n_rows)
-        if not telling or not column.fill(numbers):
+        if not telling or not len(numbers := _numbers(column)):
             continue
         for row in [row for row in telling if np.isfinite(numbers[row])]:
             number, above = numbers[row], numbers[:row][np.isfinite(numbers[:row])]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from mdscale.data.names import as_text
 from mdscale.errors import InputError
 from mdscale.io.atomic import atomic_write, check_writable
 from mdscale.io.cells import escape_formula
 
+_PLAIN_LABELS = re.compile(r"[\w .]*")
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
@@ -31,7 +35,7 @@ def write_table(table: Any, path: str | os.PathLike[str]) -> None:
     check_table_path(path)
     frame = table if isinstance(table, pd.DataFrame) else table.to_pandas()
     with atomic_write(path) as temporary:
-        _WRITERS[Path(path).suffix.lower()](_with_labels(frame, str), temporary)
+        _WRITERS[Path(path).suffix.lower()](frame, temporary)
 
 
 def check_table_path(path: str | os.PathLike[str]) -> None:
@@ -44,25 +48,42 @@ def json_fields(frame: pd.DataFrame) -> dict[str, Any]:
     """``names`` with the ``values`` of a matrix, or else with ``coordinates``; NaN is null."""
     cells = frame.to_numpy(float)
     rows = np.where(np.isnan(cells), np.array(None), cells) if np.isnan(cells).any() else cells
-    return {"names": list(map(str, frame.index)), _json_key(frame): rows.tolist()}
+    return {"names": list(as_text(frame.index)), _json_key(frame): rows.tolist()}
 
 
 def _json_key(frame: pd.DataFrame) -> str:
-    is_matrix = frame.shape[0] == frame.shape[1] and list(frame.index) == list(frame.columns)
+    is_matrix = frame.shape[0] == frame.shape[1] and as_text(frame.index) == as_text(frame.columns)
     return "values" if is_matrix else "coordinates"
 
 
 def delimited_text(frame: pd.DataFrame, separator: str = ",") -> str:
-    safe = _with_labels(frame, escape_formula)
-    corner = escape_formula(str(frame.index.name or ""))
-    return str(safe.to_csv(sep=separator, lineterminator="\n", index_label=corner))
+    is_special = re.compile(f'["\r\n{separator}]').search
+
+    def cells(labels: list[str]) -> list[str]:
+        if _PLAIN_LABELS.fullmatch("".join(labels)):
+            return labels
+        safe = map(escape_formula, labels)
+        return ['"' + text.replace('"', '""') + '"' if is_special(text) else text for text in safe]
+
+    header = separator.join(cells([str(frame.index.name or ""), *as_text(frame.columns)]))
+    if all(dtype == np.float64 for dtype in frame.dtypes):
+        rows = _joined_rows(frame.to_numpy(), separator, "")
+    else:
+        texts = (
+            (c.dtype.kind in "iuf", c.astype("string").fillna("").tolist())
+            for _, c in frame.items()
+        )
+        columns = (own if are_numbers else cells(own) for are_numbers, own in texts)
+        rows = list(map(separator.join, zip(*columns, strict=True)))
+    lines = map(separator.join, zip(cells(list(as_text(frame.index))), rows, strict=True))
+    return "\n".join([header, *lines, ""])
 
 
-def _with_labels(frame: pd.DataFrame, change: Callable[[Any], str]) -> pd.DataFrame:
-    for number, axis in enumerate(frame.axes):
-        if (labels := list(map(change, given := axis.tolist()))) != given:
-            frame = frame.set_axis(pd.Index(labels, object, name=axis.name), axis=number)
-    return frame
+def _joined_rows(cells: NDArray[np.float64], separator: str, missing: str) -> list[str]:
+    """Each row as text. Arrow spells numbers exactly, several times faster than Python."""
+    numbers = pa.array(cells.ravel(), from_pandas=True).cast(pa.large_string()).fill_null(missing)
+    rows = pa.LargeListArray.from_arrays(np.arange(len(cells) + 1) * cells.shape[1], numbers)
+    return list(pc.binary_join(rows, pa.scalar(separator, pa.large_string())).to_pylist())
 
 
 def _write_text(frame: pd.DataFrame, path: Path) -> None:
@@ -76,15 +97,14 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
 
     if len(frame) >= _SHEET_ROWS or frame.shape[1] >= _SHEET_COLUMNS:
         raise InputError(f"A worksheet cannot hold {len(frame):,} rows. Write CSV or Parquet.")
+    names = as_text(frame.index)
     with xlsxwriter.Workbook(path, {"constant_memory": True}) as workbook:
         sheet = workbook.add_worksheet()
         sheet.freeze_panes(1, 1)
-        sheet.set_column(0, 0, min(40, 2 + max(map(len, frame.index), default=8)))
-        for column, name in enumerate([str(frame.index.name or ""), *frame.columns]):
+        sheet.set_column(0, 0, min(40, 2 + max(map(len, names), default=8)))
+        for column, name in enumerate([str(frame.index.name or ""), *as_text(frame.columns)]):
             sheet.write_string(0, column, name)
-        for row, (name, values) in enumerate(
-            zip(frame.index, frame.to_numpy(float), strict=True), 1
-        ):
+        for row, (name, values) in enumerate(zip(names, frame.to_numpy(float), strict=True), 1):
             sheet.write_string(row, 0, name)
             for column in np.flatnonzero(np.isfinite(values)).tolist():
                 sheet.write_number(row, column + 1, values[column])
@@ -93,21 +113,20 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
     import pyarrow.parquet as pq
 
-    label = str(frame.index.name or "name")
-    while label in frame.columns:
+    label, header = str(frame.index.name or "name"), as_text(frame.columns)
+    while label in header:
         label += "_"
-    columns = [pa.array(frame.index, pa.string()), *(pa.array(c) for _, c in frame.items())]
-    pq.write_table(pa.table(columns, [label, *frame.columns]), path, use_dictionary=False)
+    columns = [
+        pa.array(frame.index.astype(str), pa.string()),
+        *(pa.array(c) for _, c in frame.items()),
+    ]
+    pq.write_table(pa.table(columns, [label, *header]), path, use_dictionary=False)
 
 
 def _write_json(frame: pd.DataFrame, path: Path) -> None:
-    """As ``json_fields``. Arrow spells numbers exactly, several times faster than Python."""
     cells = frame.to_numpy(float)
-    numbers = pa.array(cells.ravel(), mask=~np.isfinite(cells).ravel())
-    texts = numbers.cast(pa.large_string()).fill_null("null")
-    rows = pa.LargeListArray.from_arrays(np.arange(len(cells) + 1) * cells.shape[1], texts)
-    joined = "], [".join(pc.binary_join(rows, pa.scalar(", ", pa.large_string())).to_pylist())
-    names = json.dumps(frame.index.tolist())
+    joined = "], [".join(_joined_rows(np.where(np.isinf(cells), np.nan, cells), ", ", "null"))
+    names = json.dumps(as_text(frame.index))
     path.write_text(f'{{"names": {names}, "{_json_key(frame)}": [[{joined}]]}}\n', encoding="utf-8")
 
 

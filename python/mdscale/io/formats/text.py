@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from mdscale.errors import InputError
-from mdscale.io.cells import decimal_mark, is_number
+from mdscale.io.cells import decimal_mark, is_number, to_number
 from mdscale.io.column import Column
 from mdscale.io.formats.bulk import with_bulk
 from mdscale.io.formats.decoding import Content, read_utf8
@@ -40,10 +40,9 @@ def read_text(path: Path, options: ReadOptions) -> Table:
     separator = options.separator
     if hint := _SEPARATOR_HINT.match(data):
         data, separator = data[hint.end() :], separator or hint[1].decode()
-    first_lines = [line for line in islice(_lines(data), 60) if line.strip()]
+    first_lines = [line for line in islice(_lines(data), 40) if line.strip()]
     if is_phylip(first_lines):
-        records = [_Record(cells, line) for line, cells in phylip_rows(_lines(data))]
-        table = _table(records, options.decimal, " ")
+        table = _read_phylip(data, first_lines, options.decimal)
         return replace(table, values="dissimilarity", notes=notes)
     separator = separator or _separator(first_lines)
     table = _read_delimited(data, separator, options.decimal).noting(*notes)
@@ -62,6 +61,11 @@ def _separator(first_lines: list[str]) -> str:
     present = [separator for separator in SEPARATORS if separator in sample]
     if len(present) < 2:
         return "".join(present) or ","
+    # Spaces within names do not make a regular table's separator doubtful. Decimal commas do.
+    counts = {line.count(present[0]) for line in lines[:20]}
+    is_regular = len(counts) == 1 and min(counts) > 1 and not re.search(r"\d,\d", lines[0])
+    if is_regular and present[1:] == [" "]:
+        return present[0]
     import clevercsv
 
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
@@ -105,19 +109,40 @@ def _read_delimited(data: Content, separator: str, mark: str | None) -> Table:
     for record in records:
         head.append(record)
         if record.end > _HEAD_BYTES and len(head) >= HEAD_ROWS:
-            if table := _read_big(_table(head, mark, separator), data, record, separator):
+            if table := _read_big(head, data, separator, mark):
                 return table
             break
     return find_header(_table([*head, *records], mark, separator))
 
 
-def _read_big(head: Table, data: Content, last: _Record, separator: str) -> Table | None:
-    named = find_header(head)
-    # Whether a first row of numbers is a header, or a column is empty, depends on all the rows.
-    is_settled = len(named.columns) == len(head.columns) and not any(map(is_number, named.names))
-    top = named if is_settled and named.has_header else head
-    table = with_bulk(top, data, last.end, last.last_line + 1, separator)
-    return table if table is None or top is named else find_header(table)
+def _read_big(head: list[_Record], data: Content, separator: str, mark: str | None) -> Table | None:
+    cells = _table(head, mark, separator)
+    named = find_header(cells)
+    if named.n_rows and len(named.columns) == len(cells.columns) and _is_settled(named):
+        start = max((record.end for record in head if record.line < named.lines[0]), default=0)
+        if table := with_bulk(named, 0, data, start, named.lines[0], separator):
+            return table
+    table = with_bulk(cells, len(head), data, head[-1].end, head[-1].last_line + 1, separator)
+    return table and find_header(table)
+
+
+def _is_settled(head: Table) -> bool:
+    """Whether later rows cannot change whether a first row of numbers is a header."""
+    if head.has_header:
+        return not head.names[0] or not any(map(is_number, head.names))
+    (first,) = head.rows(0, 1)
+    return bool(first[0]) and any(to_number(cell) % 1 > 0 for cell in first)
+
+
+def _read_phylip(data: Content, first_lines: list[str], mark: str | None) -> Table:
+    count, top = int(first_lines[0]), first_lines[1:3]
+    # Arrow can split a square with tabs.
+    if len(data) > _HEAD_BYTES and all(line.count("\t") == count for line in top):
+        first, *head = islice(_records(data, "\t"), 4)
+        table = with_bulk(_table(head, mark, " "), 0, data, first.end, 2, "\t")
+        if table and table.n_rows == count and len(table.columns) == count + 1:
+            return table
+    return _table([_Record(cells, line) for line, cells in phylip_rows(_lines(data))], mark, " ")
 
 
 def _table(records: list[_Record], mark: str | None, separator: str) -> Table:

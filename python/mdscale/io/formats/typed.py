@@ -46,12 +46,11 @@ def read_json(path: Path) -> Table:
             header = [f"dim{axis + 1}" for axis in range(cells.shape[1])]
         if len(cells) != len(names):
             raise ValueError(f"{len(names)} names for {len(cells)} rows")
-        numbers = (pa.array(column, from_pandas=True) for column in cells.T)
-        named = [
-            (corner, pa.array(map(str, names), pa.string())),
-            *zip(header, numbers, strict=True),
-        ]
-        return _table([(str(name), pa.chunked_array([column])) for name, column in named])
+        columns = [pa.array(map(str, names), pa.string()), *map(pa.Array.from_pandas, cells.T)]
+        named = zip(
+            [corner, *map(str, header)], (pa.chunked_array([c]) for c in columns), strict=True
+        )
+        return _table(list(named))
 
 
 def from_frame(source: Any) -> Table:

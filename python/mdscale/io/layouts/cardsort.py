@@ -16,7 +16,7 @@ from mdscale.errors import InputError
 from mdscale.io.cells import words
 from mdscale.io.column import Column
 from mdscale.io.layouts.labels import categories, check_spellings, filled_labels, item_names
-from mdscale.io.layouts.questionnaire import background
+from mdscale.io.layouts.outsiders import background
 from mdscale.io.layouts.result import People, Reading, grouped, one_per_column, one_per_row
 from mdscale.io.layouts.scatter import scatter
 from mdscale.io.options import ReadOptions, flag

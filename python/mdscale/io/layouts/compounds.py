@@ -5,10 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
+from mdscale.errors import InputError, name_list
 from mdscale.io.column import Column
+from mdscale.io.options import flag
 
 _JOINT = re.compile(r" (?:-|–|vs\.?|versus|x|×|and|&|/|\|) |: ?|__|[_|./ -]", re.IGNORECASE)
 _CODE = re.compile(r"[^\W\d_]+[\d_.]+")
+_ROW_AND_COLUMN = re.compile(r"\w+?(r\d+)(c\d+)")
 _QUESTION = re.compile(r"^.*\?( -)? ")
 Parts = tuple[str, str]
 
@@ -32,11 +35,24 @@ def split_names(columns: Sequence[Column], one_set: bool) -> dict[Column, Parts]
     return {column: parts for column, parts in best.items() if support(parts) > 1}
 
 
+def check_distinct(parts: dict[Column, Parts]) -> None:
+    first: dict[Parts, Column] = {}
+    for column, own in parts.items():
+        if (other := first.setdefault(own, column)) is not column:
+            raise InputError(
+                f"Two columns hold {name_list(own)}: {other.name!r} and {column.name!r}. Keep one, "
+                f"or choose one question's with {flag('columns')}."
+            )
+
+
 def _cuts(column: Column, one_set: bool) -> list[Parts]:
     if column.question and not one_set:
         # A looped Qualtrics question reads "brand - question - attribute".
         return [(column.question, column.item), *_cut(column.item)]
-    texts = [column.item or column.name, column.description]
+    # Decipher starts each variable's label with its name.
+    texts = [column.item or column.name, column.description.removeprefix(f"{column.name}: ")]
+    if not one_set and (cell := _ROW_AND_COLUMN.fullmatch(column.name)):
+        return [*_cut(texts[1]), (cell[1], cell[2])]
     if _CODE.fullmatch(texts[0]):
         texts.reverse()
     if one_set:

@@ -16,8 +16,9 @@ from mdscale.io.coding import holds_answers, read_numbers
 from mdscale.io.column import Column, Levels
 from mdscale.io.layouts.grid_wide import NOT_A_CELL, Cube, crossed_headers, read_wide
 from mdscale.io.layouts.labels import check_spellings, filled_labels, item_names
+from mdscale.io.layouts.outsiders import background
 from mdscale.io.layouts.pairs import value_column
-from mdscale.io.layouts.questionnaire import background, leave_out_text
+from mdscale.io.layouts.questionnaire import leave_out_text
 from mdscale.io.layouts.result import People, Reading, grouped
 from mdscale.io.layouts.scatter import are_keys, scatter
 from mdscale.io.layouts.ticks import is_choice_text, listed_brands, read_cells

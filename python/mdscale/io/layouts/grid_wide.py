@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mdscale.data.answers import first_repeat
 from mdscale.errors import InputError, name_list
 from mdscale.io.cells import words
 from mdscale.io.coding import holds_answers
 from mdscale.io.column import Column
-from mdscale.io.layouts.compounds import Parts, split_names, without_shared_words
+from mdscale.io.layouts.compounds import Parts, check_distinct, split_names, without_shared_words
 from mdscale.io.layouts.labels import item_names
 from mdscale.io.layouts.result import People, one_per_row
 from mdscale.io.layouts.ticks import is_choice_text, listed_brands, read_cells
@@ -58,8 +57,7 @@ def read_wide(table: Table, options: ReadOptions) -> Cube:
         pd.factorize(np.array([parts[c][side] for c in roles.items], object)) for side in (0, 1)
     )
     shape = len(first), len(second)
-    if (at := first_repeat(a * shape[1] + b, shape[0] * shape[1])) is not None:
-        raise InputError(f"Two columns hold {name_list(parts[roles.items[at]])}. Keep one.")
+    check_distinct(parts)
     order = np.lexsort((b, a))
     values, notes = read_cells(table, [roles.items[i] for i in order], options)
     if len(order) < shape[0] * shape[1]:

@@ -14,7 +14,7 @@ from mdscale.io.column import Column
 from mdscale.io.layouts.proximities import as_dissimilarities
 from mdscale.io.layouts.result import Reading
 from mdscale.io.layouts.squares import Cells, is_lower, is_triangle, loose, to_square
-from mdscale.io.missing_codes import check_codes
+from mdscale.io.missing_codes import check_pooled_codes
 from mdscale.io.options import ReadOptions, flag
 from mdscale.io.table import Table
 from mdscale.io.trimming import TOTALS
@@ -42,9 +42,7 @@ def read_matrix(table: Table, options: ReadOptions) -> Reading:
     square, names = to_square(block.cells, block.rows, block.columns)
     if options.columns:
         square, names = _only(square, names, options.columns)
-    # A negative code is refused later, with the pair that has it.
-    if np.fmax.reduce(square, axis=None) % 1 == 0:
-        check_codes(square[square > 0][:, None], ["the matrix"], options, one_scale=False)
+    check_pooled_codes(square, "the matrix", options, one_scale=False)
     notes = [*table.notes, f"Read a matrix of {len(names):,} objects.", *block.notes]
     return Reading("matrix", as_dissimilarities(square, names, options, stated, notes))
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mdscale.data.answers import first_repeat
 from mdscale.data.resources import require_memory
 from mdscale.errors import InputError, name_list
 from mdscale.io.cells import is_number, key, number_text, to_number, words
@@ -18,7 +17,7 @@ from mdscale.io.column import Column, Levels
 from mdscale.io.layouts.labels import check_spellings, filled_labels
 from mdscale.io.layouts.proximities import as_dissimilarities, named_kind
 from mdscale.io.layouts.result import Reading
-from mdscale.io.missing_codes import check_codes
+from mdscale.io.missing_codes import check_pooled_codes
 from mdscale.io.options import ReadOptions, flag
 from mdscale.io.roles import why_not_data
 from mdscale.io.table import Table
@@ -35,15 +34,15 @@ _VALUE = re.compile(r"(.* )?(value|rating|score|answer|response|proximity|judge?
 class Pairs:
     """Each row's two objects, as positions in ``names``."""
 
-    first: NDArray[np.intp]
-    second: NDArray[np.intp]
+    first: NDArray[np.int32]
+    second: NDArray[np.int32]
     names: list[str]
 
     def keys(self) -> list[Levels]:
         return [Levels(self.first, self.names), Levels(self.second, self.names)]
 
     def cells(self) -> NDArray[np.intp]:
-        return self.first * len(self.names) + self.second
+        return self.first.astype(np.intp) * len(self.names) + self.second
 
 
 def read_pairs(table: Table, options: ReadOptions) -> Reading:
@@ -54,22 +53,13 @@ def read_pairs(table: Table, options: ReadOptions) -> Reading:
     require_memory(24.0 * n_objects**2, f"A matrix of {n_objects:,} objects", "List fewer.")
     numbers = read_numbers(table, [value], options)
     values = numbers.values[:, 0]
-    check_codes(values[values > 0][:, None], [value.name or "the values"], options, False)
-    square = np.full((n_objects, n_objects), np.nan)
-    given = np.flatnonzero(~np.isnan(values))
-    cells = pairs.cells()[given]
-    square.flat[cells] = values[given]
-    clash = square.flat[cells] != values[given]
-    if clash.any():
-        raise _conflict(table, pairs, values, given[clash.argmax()])
-    _check_directions(table, pairs, values, square, options)
+    check_pooled_codes(values, value.name or "the values", options, one_scale=False)
+    square, n_repeats = _square(table, pairs, values, options)
     notes = [*table.notes, f"Read a list of pairs of {n_objects:,} objects.", *numbers.notes]
     if unused := table.without([first, second, value]):
         notes.append(f"Columns left out: {len(unused)}.")
-    if first_repeat(cells, square.size) is not None:
+    if n_repeats:
         notes.append("Rows that repeat a pair with the same value count once.")
-    if not options.directed:
-        square = np.where(np.isnan(square), square.T, square)
     stated = table.values or named_kind(value.name)
     return Reading("pairs", as_dissimilarities(square, pairs.names, options, stated, notes))
 
@@ -84,10 +74,9 @@ def pair_columns(table: Table, options: ReadOptions) -> tuple[Column, Column] | 
         a, b = set(first.levels.texts), set(second.levels.texts)
         if len(a | b) > 2 and 2 * len(a & b) >= max(min(len(a), len(b)) - 1, 1):
             return first, second
-    for first, second in permutations(ends, 2):
-        if _are_sides(words(first.name), words(second.name)) and _names_objects(
-            first, second, table
-        ):
+    sides = {column: re.sub(r" ?(id|no|number)$", "", words(column.name)) for column in ends}
+    for (first, one), (second, two) in permutations(sides.items(), 2):
+        if _are_sides(one, two) and _names_objects(first, second, table):
             return first, second
     return None
 
@@ -109,20 +98,19 @@ def object_pairs(table: Table, first: Column, second: Column) -> Pairs:
         texts = [[number_text(to_number(text)) for text in side] for side in texts]
         names = sorted({*texts[0], *texts[1]}, key=float)
     position = {name: i for i, name in enumerate(names)}
-    a, b = (s.spread([position[t] for t in own]) for s, own in zip(sides, texts, strict=True))
+    a, b = (
+        s.spread([np.int32(position[t]) for t in ts]) for s, ts in zip(sides, texts, strict=True)
+    )
     folded = pd.factorize(np.array(list(map(key, names)), object))[0]
     # Objects such as the letters a and A are different if they are compared with each other.
-    if not ((folded[a] == folded[b]) & (a != b)).any():
+    if folded.max() + 1 < len(names) and not ((folded[a] == folded[b]) & (a != b)).any():
         check_spellings(names)
     return Pairs(a, b, names)
 
 
 def _are_sides(a: str, b: str) -> bool:
-    if tuple(re.sub(r" ?(id|no|number)$", "", name) for name in (a, b)) in _SIDES:
-        return True
-    return any(
-        re.fullmatch(_STEMS + one, a) and b == a[:-1] + two for one, two in ("12", "ab", "ij")
-    )
+    is_next = a[:-1] == b[:-1] and a[-1:] + b[-1:] in ("12", "ab", "ij")
+    return (a, b) in _SIDES or bool(is_next and re.fullmatch(_STEMS, a[:-1]))
 
 
 def _names_objects(first: Column, second: Column, table: Table) -> bool:
@@ -152,19 +140,27 @@ def _roles(table: Table, options: ReadOptions) -> Sequence[Column]:
     )
 
 
-def _check_directions(
-    table: Table,
-    pairs: Pairs,
-    values: NDArray[np.float64],
-    square: NDArray[np.float64],
-    options: ReadOptions,
-) -> None:
-    """In a list that gives most pairs once, a second direction is a repeat, not asymmetry."""
-    back = square[pairs.second, pairs.first]
-    twice = ~np.isnan(back) & ~np.isnan(values) & (pairs.first != pairs.second)
-    differs = twice & ~np.isclose(values, back, rtol=1e-6, atol=0)
-    if differs.any() and twice.mean() < 0.5 and not (options.symmetrize or options.directed):
-        raise _conflict(table, pairs, values, int(differs.argmax()))
+def _square(
+    table: Table, pairs: Pairs, values: NDArray[np.float64], options: ReadOptions
+) -> tuple[NDArray[np.float64], int]:
+    """The matrix, and how many rows repeat another."""
+    square, cells = np.full((len(pairs.names),) * 2, np.nan), pairs.cells()
+    given = ~np.isnan(values)
+    rows = slice(None) if given.all() else given
+    square.ravel()[cells[rows]] = values[rows]
+    filled = ~np.isnan(square)
+    n_repeats = int(np.count_nonzero(given) - np.count_nonzero(filled))
+    if n_repeats and (clash := given & (square.ravel()[cells] != values)).any():
+        raise _conflict(table, pairs, values, int(clash.argmax()))
+    if options.directed:
+        return square, n_repeats
+    # In a list that gives most pairs once, a second direction is a repeat, not asymmetry.
+    n_twice = np.count_nonzero(filled & filled.T) - np.count_nonzero(filled.diagonal())
+    if 0 < 2 * n_twice < len(values) and not options.symmetrize:
+        back = square[pairs.second, pairs.first]
+        if (differs := np.abs(values - back) > 1e-6 * np.abs(back)).any():
+            raise _conflict(table, pairs, values, int(differs.argmax()))
+    return np.where(filled, square, square.T), n_repeats
 
 
 def _conflict(table: Table, pairs: Pairs, values: NDArray[np.float64], row: int) -> InputError:

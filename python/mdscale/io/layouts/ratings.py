@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +14,13 @@ from mdscale.data.resources import require_memory
 from mdscale.errors import InputError, name_list
 from mdscale.io.coding import holds_answers, read_numbers
 from mdscale.io.column import Column
-from mdscale.io.layouts.compounds import Parts, split_names
+from mdscale.io.layouts.compounds import Parts, check_distinct, split_names
 from mdscale.io.layouts.pairs import Pairs, object_pairs, pair_columns, value_column
 from mdscale.io.layouts.proximities import named_kind, settle_kind
 from mdscale.io.layouts.result import People, Reading, grouped, one_per_column, one_per_row
 from mdscale.io.layouts.scatter import are_keys, scatter
 from mdscale.io.layouts.stacked import read_stacked
-from mdscale.io.missing_codes import check_codes
+from mdscale.io.missing_codes import check_pooled_codes
 from mdscale.io.options import ReadOptions, flag
 from mdscale.io.roles import Roles, assign_roles
 from mdscale.io.table import Table
@@ -39,8 +40,9 @@ class _Stack:
 def read_ratings(table: Table, options: ReadOptions) -> Reading:
     stack = _read_stack(table, options)
     values, notes = stack.values, [*table.notes, *stack.notes]
-    check_codes(values[~np.isnan(values)][:, None], ["the ratings"], options, one_scale=True)
-    kind = settle_kind(options, stack.stated, _diagonals(values))
+    check_pooled_codes(values, "the ratings", options, one_scale=True)
+    diagonals = values.diagonal(axis1=1, axis2=2) if values.ndim == 3 else np.empty(0)
+    kind = settle_kind(options, stack.stated, diagonals)
     if kind != "dissimilarity":
         values, note = _converted(values, kind, options.maximum)
         notes.append(note)
@@ -51,6 +53,7 @@ def read_ratings(table: Table, options: ReadOptions) -> Reading:
         people.labels,
         people.weights,
         symmetrize=options.symmetrize,
+        copy=False,
         notes=notes,
     )
     return people.reading("ratings", ratings)
@@ -142,18 +145,16 @@ def _wide(table: Table, options: ReadOptions, roles: Roles, parts: dict[Column, 
     roles.leave_out([column for column in roles.items if column not in parts], "not a pair")
     names = list(dict.fromkeys(name for pair in parts.values() for name in pair))
     first, second = np.array([list(map(names.index, parts[c])) for c in roles.items]).T
-    if (at := first_repeat(first * len(names) + second, len(names) ** 2)) is not None:
-        raise InputError(f"Two columns hold {name_list(parts[roles.items[at]])}. Keep one.")
-    numbers = read_numbers(table, roles.items, options)
+    check_distinct(parts)
     shape = table.n_rows, len(names), len(names)
     require_memory(40.0 * np.prod(shape), "Holding these ratings", "Check the layout.")
     places = pair_positions(first, second, len(names))
-    if (first != second).all() and len(set(places)) == len(places):
-        stack = np.full((len(names) * (len(names) - 1) // 2, table.n_rows), np.nan).T
-        stack[:, places] = numbers.values
-    else:
+    order = np.argsort(places)
+    numbers = read_numbers(table, [roles.items[i] for i in order], options)
+    stack = numbers.values
+    if (first == second).any() or places[order].tolist() != list(range(comb(len(names), 2))):
         stack = np.full(shape, np.nan)
-        stack[:, first, second] = numbers.values
+        stack[:, first[order], second[order]] = numbers.values
     people = one_per_row(table, roles, options)
     notes = ["Read ratings with a column for each pair.", *roles.notes(), *numbers.notes]
     return _Stack(stack, names, people, notes)
@@ -173,10 +174,6 @@ def _converted(
     if kind == "correlation":
         return np.sqrt(2 * gaps), "Correlations r became dissimilarities √(2 − 2r)."
     return gaps, f"Similarities s became dissimilarities {top:g} − s."
-
-
-def _diagonals(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    return values.diagonal(axis1=1, axis2=2) if values.ndim == 3 else np.empty(0)
 
 
 def _mend_squares(gaps: NDArray[np.float64], values: NDArray[np.float64]) -> None:

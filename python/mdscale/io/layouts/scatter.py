@@ -15,6 +15,7 @@ from mdscale.io.column import Column, Levels
 from mdscale.io.table import Table
 
 _BLOCK_ROWS = 1 << 16
+_WORTH_THREADS = 1 << 21
 
 
 def scatter(table: Table, keys: Sequence[Levels], values: NDArray[Any]) -> NDArray[Any]:
@@ -23,27 +24,19 @@ def scatter(table: Table, keys: Sequence[Levels], values: NDArray[Any]) -> NDArr
     n_cells = prod(shape)
     work = f"A table of {' × '.join(f'{size:,}' for size in shape)} cells"
     require_memory(24.0 * n_cells * values[0].size, work, "Check the layout and the columns.")
-    # One column goes straight to its places. For several, each place looks up its row.
-    is_direct = values.ndim == 1 and not np.isnan(values).any()
-    placed = np.full(n_cells, np.nan, values.dtype) if is_direct else np.full(n_cells, -1)
+    columns = values.T.reshape(-1, len(values))
+    array, filled = np.full((len(columns), n_cells), np.nan, values.dtype), np.zeros(n_cells, bool)
 
     def place(start: int) -> None:
-        rows = slice(start, min(start + _BLOCK_ROWS, len(values)))
-        placed[_cells(keys, rows)] = values[rows] if is_direct else np.arange(start, rows.stop)
+        rows = slice(start, start + _BLOCK_ROWS)
+        filled[cells := _cells(keys, rows)] = True
+        for placed, column in zip(array, columns, strict=True):
+            placed[cells] = column[rows]
 
-    list(in_threads(place, range(0, len(values), _BLOCK_ROWS)))
-    absent = np.isnan(placed) if is_direct else placed < 0
-    if n_cells - np.count_nonzero(absent) < len(values):
+    run = in_threads if values.size > _WORTH_THREADS else map
+    list(run(place, range(0, len(values), _BLOCK_ROWS)))
+    if np.count_nonzero(filled) < len(values):
         raise _repeated(table, keys)
-    if is_direct:
-        return placed.reshape(shape)
-    columns, gaps = values.T.reshape(-1, len(values)), np.flatnonzero(absent)
-    array = np.empty((len(columns), n_cells), values.dtype)
-
-    def gather(i: int) -> None:
-        columns[i].take(placed, out=array[i], mode="clip")[gaps] = np.nan
-
-    list(in_threads(gather, range(len(columns))))
     return array.T.reshape(shape + values.shape[1:])
 
 

@@ -13,12 +13,7 @@ from mdscale.io.cells import key
 Cells = NDArray[np.float64]
 Labels = Sequence[str] | None
 # Rows and columns of NaN to add on each side of a triangle that has no diagonal.
-_TOP, _BOTTOM, _LEFT, _RIGHT = (
-    ((1, 0), (0, 0)),
-    ((0, 1), (0, 0)),
-    ((0, 0), (1, 0)),
-    ((0, 0), (0, 1)),
-)
+_TOP, _BOTTOM, _LEFT, _RIGHT = np.eye(4, dtype=int).reshape(4, 2, 2)
 
 
 def loose(label: str) -> str:
@@ -64,7 +59,7 @@ def is_triangle(cells: Cells) -> bool:
     return is_lower(cells) or is_lower(cells.T)
 
 
-def _pad(cells: Cells, *sides: tuple[tuple[int, int], tuple[int, int]]) -> Cells:
+def _pad(cells: Cells, *sides: NDArray[np.intp]) -> Cells:
     return np.pad(cells, np.sum(sides, axis=0), constant_values=np.nan)
 
 

@@ -39,17 +39,21 @@ def read_stacked(
     _check_sizes(sizes, people)
     order = np.argsort(people.of_row, kind="stable")
     check_lengths(table, block, np.argsort(order) % sizes[0])
-    matrices = [_square(block, rows) for rows in order.reshape(len(sizes), -1)]
-    names = matrices[0][1]
-    for label, (_, own) in zip(people.labels, matrices, strict=True):
+    squares: list[NDArray[np.float64]] = []
+    names: list[str] = []
+    for label, rows in zip(people.labels, order.reshape(len(sizes), -1), strict=True):
+        labels = block.rows and [block.rows[row] for row in rows]
+        square, own = to_square(block.cells[rows], labels, block.columns)
+        names = names or own
         if odd := sorted(set(own) ^ set(names)):
             raise InputError(
                 f"Source {label} and the first do not share {name_list(odd)}. Give each the same "
                 "objects, spelt alike."
             )
-    stack = np.array([_reordered(square, own, names) for square, own in matrices])
+        places = list(map(own.index, names))
+        squares.append(square[places][:, places])
     notes = ["Read ratings as matrices one under another.", *replace(roles, left_out={}).notes()]
-    return stack, names, people, notes + block.notes
+    return np.array(squares), names, people, notes + block.notes
 
 
 def source_column(table: Table) -> Column | None:
@@ -109,17 +113,3 @@ def _check_sizes(sizes: NDArray[np.intp], people: People) -> None:
             f"Source {people.labels[source]} has {sizes[source]} rows, {usual} expected. Each "
             "source needs a whole matrix, with NA where a rating is missing."
         )
-
-
-def _square(block: Block, rows: NDArray[np.intp]) -> tuple[NDArray[np.float64], list[str]]:
-    labels = block.rows and [block.rows[row] for row in rows]
-    return to_square(block.cells[rows], labels, block.columns)
-
-
-def _reordered(
-    square: NDArray[np.float64], own: list[str], names: list[str]
-) -> NDArray[np.float64]:
-    if own == names:
-        return square
-    order = [own.index(name) for name in names]
-    return square[np.ix_(order, order)]
