@@ -1,17 +1,24 @@
-"""From a big CSV file to a map, beside pandas reading the same file. The data are simulated."""
+"""Big CSV files beside pandas, and how often items are taken for background. All is simulated.
 
+``python benches/reading.py background`` runs only the latter.
+"""
+
+import sys
 import tempfile
+import time
 import warnings
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
+from scipy.spatial.distance import pdist, squareform
 
 import mdscale as mds
-from harness import median_seconds, print_table
+from harness import in_fresh_process, median_seconds, peak_bytes, print_table
 
 BRANDS, ATTRIBUTES, GRID_RESPONDENTS = 20, 30, 50_000
 PLAIN = csv.WriteOptions(quoting_style="none")
@@ -70,12 +77,82 @@ def rows(path: Path) -> Iterator[tuple[object, ...]]:
         yield f"Grid, 50,000 × 20 × 30, {form}", ours, "read_csv", peer, ours / peer, 1.5
 
 
-def main() -> None:
+def write_big(path: Path, kind: str) -> None:
+    rng = np.random.default_rng(0)
+    if kind == "features":
+        cells = rng.normal(size=(50, 1_000_000)).round(4)
+        names = [f"r{i}" for i in range(1_000_000)]
+        table = pa.table([names, *cells], ["id", *(f"x{i}" for i in range(50))])
+    else:
+        names = [f"o{i}" for i in range(5000 if kind == "matrix" else 3163)]
+        values = pdist(rng.normal(size=(len(names), 3))).round(4)
+        if kind == "matrix":
+            table = pa.table([names, *squareform(values)], ["", *names])
+        else:
+            sides = map(pa.array(names).take, np.triu_indices(len(names), 1))
+            table = pa.table([*sides, values], ["first", "second", "distance"])
+    csv.write_csv(table, path, PLAIN)
+
+
+def pandas_read(path: Path, kind: str) -> object:
+    if kind == "pairs":
+        return pd.read_csv(path).pivot(index="first", columns="second")
+    frame = pd.read_csv(path, index_col=0)
+    return squareform(frame) if kind == "matrix" else frame
+
+
+def seconds_and_megabytes(path: Path, kind: str, is_ours: bool) -> tuple[float, int]:
+    read, before, start = mds.read, peak_bytes(), time.perf_counter()
+    _ = read(path, layout=kind) if is_ours else pandas_read(path, kind)
+    return time.perf_counter() - start, (peak_bytes() - before) // 10**6
+
+
+def big_rows(path: Path) -> Iterator[tuple[object, ...]]:
+    sizes = {"matrix": "5,000 × 5,000", "pairs": "5,000,703", "features": "1,000,000 × 50"}
+    for kind, size in sizes.items():
+        write_big(path, kind)
+        ours, peer = (in_fresh_process(seconds_and_megabytes, path, kind, o) for o in (True, False))
+        yield f"{kind.capitalize()}, {size}", path.stat().st_size // 10**6, *ours, *peer
+
+
+def clean_survey(rng: np.random.Generator, n: int, style: str) -> pd.DataFrame:
+    """Items of three factors, with loadings from 0.4 to 0.85 and 4, 5 or 7 answers."""
+    k, top = rng.integers(6, 25), rng.choice([4, 5, 7])
+    loadings = np.eye(3)[rng.integers(0, 3, k)] * rng.uniform(0.4, 0.85, (k, 1))
+    noise = rng.normal(size=(n, k)) * np.sqrt(1 - (loadings**2).sum(axis=1))
+    scores = rng.normal(size=(n, 3)) @ loadings.T + noise + 0.7 * rng.normal(size=k)
+    names = [f"Thing{chr(97 + i)}" if style == "words" else f"Q1_{i}" for i in range(k)]
+    names[-1] = "Q2" if style == "a battery and one more" else names[-1]
+    return pd.DataFrame(np.clip(np.rint(scores * top / 5 + (top + 1) / 2), 1, top), columns=names)
+
+
+def background_rows() -> Iterator[tuple[object, ...]]:
+    rng = np.random.default_rng(0)
+    for style in ("a battery", "words", "a battery and one more"):
+        counts = np.zeros(4, int)
+        for n, _ in product((30, 100, 400, 2000), range(200)):
+            frame = clean_survey(rng, n, style)
+            clean = mds.read_questionnaire(frame)
+            other = mds.read_questionnaire(
+                frame.assign(D4=rng.integers(1, frame.to_numpy().max() + 1, n))
+            )
+            warned = ["may be background" in str(found.findings) for found in (clean, other)]
+            counts += [1, len(clean.names) < frame.shape[1], *warned]
+        yield style, *counts.tolist()
+
+
+def main(only: str = "") -> None:
     warnings.simplefilter("ignore", mds.MDSWarning)
+    header = ["Items are named as", "Surveys", "Lost an item", "False warning", "Warned of D4"]
+    print_table(header, background_rows())
+    if only == "background":
+        return
     with tempfile.TemporaryDirectory() as folder:
         header = ["File to map", "mdscale (s)", "pandas", "pandas (s)", "Ratio", "Goal"]
         print_table(header, rows(Path(folder, "data.csv")))
+        header = ["File", "MB", "mdscale (s)", "Peak (MB)", "pandas (s)", "Peak (MB)"]
+        print_table(header, big_rows(Path(folder, "data.csv")))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -32,6 +32,7 @@ def clean(text: str) -> str:
     return _CONTROL.sub("", " ".join(unicodedata.normalize("NFC", text).split()))
 
 
+@lru_cache(4096)
 def key(text: str) -> str:
     """Text as it is compared with known words: lower case, plain letters, no final stop."""
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").strip().rstrip(".")

@@ -78,7 +78,7 @@ def _text_or_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return _text_or_numbers(cells.cast(kind.value_type))
-    if pa.types.is_integer(kind):
+    if pa.types.is_integer(kind) or pa.types.is_float64(kind):
         return cells
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_boolean(kind):
         return cells.cast(pa.float64())

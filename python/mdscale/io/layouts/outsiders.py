@@ -31,7 +31,8 @@ BOXES, OFF_SCALE = "boxes that are ticked or empty", "not on the items' scale"
 _BACKGROUND = re.compile(
     rf"({AGE}|{SEX}|wave|welle|segment|region|cluster|cohort)( (group|band|code|cat))?"
     r"|(education|educ|income|household|hh|marital|employment) (level|band|group|size|status)"
-    r"|consent|altersgruppe|bundesland|tranche d âge|familienstand|schulabschluss|csp"
+    r"|consent|alters(gruppe|klasse)|bundesland|tranche d âge|familienstand|schulabschluss|csp"
+    r"|haushaltsgrösse|personen im haushalt"
 )
 _BACKGROUND_QUESTION = re.compile(
     r"\b(how old are you|wie alt (sind|bist)|quel âge avez|(where|region) do you live)\b"
@@ -102,13 +103,19 @@ def align_batteries(values: Answers, columns: Sequence[Column]) -> list[str]:
         return []
     bottom, top = Counter(zip(low[usual], high[usual], strict=True)).most_common(1)[0][0]
     batteries = defaultdict(list)
-    for i in np.flatnonzero((low > top) & (high < 1000)).tolist():
+    for i in np.flatnonzero((high > top) & (high < 1000)).tolist():
         batteries[_stem(columns[i])].append(i)
     notes = []
     for stem, rows in batteries.items():
         start, end = low[rows].min(), high[rows].max()
-        is_scale = end - start == top - bottom or (len(rows) >= _BATTERY and end - start <= 10)
-        if stem and len(rows) > 1 and is_scale and not (values[:, rows] % 1 > 0).any():
+        is_scale = end - start == top - bottom or (len(rows) >= _BATTERY and end - start <= 6)
+        if (
+            stem
+            and len(rows) > 1
+            and start > top
+            and is_scale
+            and not (values[:, rows] % 1 > 0).any()
+        ):
             values[:, rows] -= start - bottom
             notes.append(
                 f"The codes {start:g} to {end:g} in {name_list([columns[i].name for i in rows], 3)}"
@@ -176,7 +183,7 @@ def doubts(values: Answers, columns: Sequence[Column]) -> tuple[list[str], list[
     notes, findings = [], []
     for i, column in enumerate(columns):
         ways = [way for way, marked in signs.items() if marked[i]]
-        differs = f"Beside the items, {column.name!r} {', and '.join(ways)}. It is mapped"
+        differs = f"Beside the items, {column.name!r} {' and '.join(ways)}. It is mapped"
         if not ways or (_is_row(column) and not apart[i]):
             continue
         if len(ways) == 1 or related[i]:

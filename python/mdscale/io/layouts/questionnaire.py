@@ -34,17 +34,16 @@ def read_questionnaire(table: Table, options: ReadOptions) -> Reading:
     numbers = read_numbers(table, roles.items, options, compact=True)
     values, candidates = numbers.values, roles.items
     check_codes(values, item_names(table, candidates), options, one_scale=True)
-    remarks: list[str] = []
+    notes = numbers.notes + outsiders.align_batteries(values, candidates)
     findings: list[Finding] = []
     if not options.columns:
-        aligned = outsiders.align_batteries(values, candidates)
         outsiders.leave_out_other_scales(values, roles, options)
         _check_neighbours(table, roles)
         _require_items(roles)
         if len(items := set(roles.items)) < len(candidates):
             values = values[:, [column in items for column in candidates]]
         remarks, findings = outsiders.doubts(values, roles.items)
-        remarks += aligned
+        notes += remarks
     names = item_names(table, roles.items)
     people = one_per_row(table, roles, options)
     wording = (c.description or c.full_name for c in roles.items)
@@ -55,7 +54,7 @@ def read_questionnaire(table: Table, options: ReadOptions) -> Reading:
         _reversed(dict(zip(roles.items, names, strict=True)), options.reverse),
         options.center_respondents,
         labels={name: text for name, text in zip(names, wording, strict=True) if text != name},
-        notes=[*table.notes, "Read a questionnaire.", *roles.notes(), *numbers.notes, *remarks],
+        notes=[*table.notes, "Read a questionnaire.", *roles.notes(), *notes],
         findings=findings,
     )
     return people.reading("questionnaire", survey)
