@@ -1,7 +1,8 @@
 //! Threads. All rayon work runs inside [`with_threads`], never on the global pool.
 
 use crate::error::Result;
-use crate::real::{add_scaled, dot};
+use crate::real;
+use fearless_simd::{Level, dispatch};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use std::cell::RefCell;
 use std::collections::hash_map::{Entry, HashMap};
@@ -58,23 +59,28 @@ pub fn sum_parts<const N: usize>(
     std::array::from_fn(|entry| parts.iter().map(|part| part[entry]).sum())
 }
 
-/// The parameters that one thread takes at a time.
-const STRETCH: usize = 1 << 13;
-
 /// `target += factor · other`, and then its product with `next`, on several threads if it is long.
 pub fn add_then_dot(target: &mut [f64], factor: f64, other: &[f64], next: &[f64]) -> f64 {
     let part = |target: &mut [f64], first: usize| {
-        add_scaled(target, factor, &other[first..]);
-        dot(target, &next[first..first + target.len()])
+        let (other, next) = (&other[first..], &next[first..]);
+        dispatch!(Level::new(), simd => real::add_then_dot(simd, target, factor, other, next))
     };
-    if target.len() <= 2 * STRETCH {
+    if target.len() <= 4 * CHUNK {
         return part(target, 0);
     }
-    let parts = target.par_chunks_mut(STRETCH).enumerate();
+    let parts = target.par_chunks_mut(CHUNK).enumerate();
     let parts: Vec<_> = parts
-        .map(|(index, target)| part(target, index * STRETCH))
+        .map(|(index, target)| part(target, index * CHUNK))
         .collect();
     parts.iter().sum()
+}
+
+/// The least of `tasks` for one thread to take, if they write all over an array of these `bytes`.
+///
+/// While the array fits the caches, threads would take longer to pass its lines back and forth
+/// than one takes to do it all.
+pub fn least_scattered(tasks: usize, bytes: usize) -> usize {
+    if bytes < 8 << 20 { tasks } else { 1 }
 }
 
 /// `change` of each value, on several threads if there are many.

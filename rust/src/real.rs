@@ -86,6 +86,31 @@ pub fn add_scaled<T: Real>(target: &mut [T], factor: T, other: &[T]) {
     }
 }
 
+/// `target += factor · other`, and its product with `next`, in one sweep.
+#[inline(always)]
+pub fn add_then_dot<S: Simd>(
+    simd: S,
+    target: &mut [f64],
+    factor: f64,
+    other: &[f64],
+    next: &[f64],
+) -> f64 {
+    let (whole, rest) = target.as_chunks_mut::<8>();
+    let (done, mut sums) = (8 * whole.len(), f64x8::splat(simd, 0.0));
+    for ((target, other), next) in whole
+        .iter_mut()
+        .zip(other.as_chunks().0)
+        .zip(next.as_chunks().0)
+    {
+        let sum =
+            f64x8::load_array_ref(simd, other).mul_add(factor, f64x8::load_array_ref(simd, target));
+        sum.store_array(target);
+        sums = sum.mul_add(f64x8::load_array_ref(simd, next), sums);
+    }
+    add_scaled(rest, factor, &other[done..]);
+    (rest.iter().zip(&next[done..])).fold(sums.reduce_sum(), |sum, (a, b)| sum + a * b)
+}
+
 /// Σ weight · value².
 pub fn weighted_squares(values: &[f64], weights: &[f64]) -> f64 {
     sum_of(values, weights, |value, weight| weight * value * value)

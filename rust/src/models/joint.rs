@@ -35,25 +35,32 @@ impl Model for Joint {
         let (n, masses) = (self.masses.len(), &self.masses);
         let mean = |values: &[f64]| crate::real::dot(values, masses);
         let mut squares = vec![0.0; n];
-        for axis in parameters.chunks(n) {
-            let centre = mean(axis);
+        let centres: Vec<_> = parameters.chunks(n).map(mean).collect();
+        for (axis, centre) in parameters.chunks(n).zip(&centres) {
             (squares.iter_mut().zip(axis)).for_each(|(sum, x)| *sum += (x - centre).powi(2));
         }
         let size = mean(&squares);
-        // pulls[i] · (xᵢ − centre) is the gradient with the centre and the size held still.
-        let (mut total, mut outward, mut pulls) = (0.0, 0.0, vec![0.0; n]);
+        // pull · (xᵢ − centre) is the gradient with the centre and the size held still.
+        let (mut total, mut outward, mut pulls) = (0.0, 0.0, Vec::new());
         for point in (0..n).filter(|&point| squares[point] > REACH * REACH * size) {
             let radius = (squares[point] / size).sqrt();
+            let pull = 2.0 * masses[point] * (radius - REACH) / (radius * size);
             total += masses[point] * (radius - REACH).powi(2);
-            pulls[point] = 2.0 * masses[point] * (radius - REACH) / (radius * size);
-            outward += pulls[point] * squares[point] / size;
+            outward += pull * squares[point] / size;
+            pulls.push((point, pull));
         }
-        for (axis, slopes) in parameters.chunks(n).zip(gradient.chunks_mut(n)) {
-            let centre = mean(axis);
-            let net: f64 = pulls.iter().zip(axis).map(|(p, x)| p * (x - centre)).sum();
-            for (point, slope) in slopes.iter_mut().enumerate() {
-                let offset = axis[point] - centre;
-                *slope += pulls[point] * offset - masses[point] * (net + outward * offset);
+        let axes = parameters
+            .chunks(n)
+            .zip(gradient.chunks_mut(n))
+            .zip(centres);
+        for ((axis, slopes), centre) in axes.filter(|_| total > 0.0) {
+            let mut net = 0.0;
+            for &(point, pull) in &pulls {
+                slopes[point] += pull * (axis[point] - centre);
+                net += pull * (axis[point] - centre);
+            }
+            for ((slope, x), mass) in slopes.iter_mut().zip(axis).zip(masses) {
+                *slope -= mass * (net + outward * (x - centre));
             }
         }
         total

@@ -9,7 +9,7 @@ use super::ranking::Ranking;
 use super::{Scaling, Weights, thresholds, weight};
 use crate::error::Result;
 use crate::monitor::Monitor;
-use crate::parallel::CHUNK;
+use crate::parallel::least_scattered;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
@@ -43,7 +43,7 @@ impl Bins {
         let codes: Vec<_> = (0..count).map(|_| AtomicU16::new(0)).collect();
         bins.par_iter()
             .enumerate()
-            .with_min_len(CHUNK.div_ceil(width))
+            .with_min_len(least_scattered(bins.len(), 2 * count))
             .try_for_each(|(code, bin)| {
                 pairs(bin).for_each(|pair| codes[pair].store(code as u16, Relaxed));
                 monitor.check()

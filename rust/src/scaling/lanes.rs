@@ -2,10 +2,20 @@
 //!
 //! A row is too short for vector loops of its own, and its branches cannot be predicted.
 
-use crate::real::{Real, load, store};
+use crate::real::{PAD, Real, load, store};
 use fearless_simd::prelude::*;
 
 pub type Vector<S, T> = <T as Real>::Lanes<S>;
+
+/// A vector at rest: one number for each row.
+pub type ByRow<T> = [T; PAD];
+
+#[inline(always)]
+pub fn by_row<S: Simd, T: Real>(lanes: Vector<S, T>) -> ByRow<T> {
+    let mut out = ByRow::default();
+    store::<S, T>(lanes, &mut out, 0);
+    out
+}
 
 /// Some rows' cells: one vector for each column.
 pub struct Lanes<'a, S, T> {

@@ -6,7 +6,7 @@
 mod basis;
 pub mod bins;
 mod counting;
-mod lanes;
+pub mod lanes;
 mod large_ties;
 mod monotone;
 mod pools;

@@ -4,7 +4,7 @@ use super::large_ties::{LARGE, Sieve};
 use super::pools::{Pool, pool_violators};
 use super::ranking::Ranking;
 use super::{Weights, between, weight};
-use crate::parallel::{CHUNK, shared};
+use crate::parallel::{CHUNK, least_scattered, shared};
 use crate::square::extent;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -58,6 +58,7 @@ impl Monotone {
         let values = shared(values);
         self.stretches
             .par_iter()
+            .with_min_len(least_scattered(self.stretches.len(), size_of_val(values)))
             .for_each(|stretch| self.write(stretch, &pools, values));
     }
 

@@ -5,8 +5,8 @@
 //! multiple of u = max(g − t, 0), where g is the plain regression. So each row has one number
 //! left to choose, the shift t.
 
-use super::lanes::{Lanes, Vector};
-use crate::real::{PAD, Real, load, store};
+use super::lanes::{ByRow, Lanes, Vector, by_row};
+use crate::real::{Real, load};
 use fearless_simd::prelude::*;
 
 /// m²/σ² earns nothing below this. Otherwise disparities with a single step would win.
@@ -19,17 +19,14 @@ const TINY: f64 = 1e-30;
 #[derive(Clone, Copy, Default)]
 pub struct Stretch<T> {
     /// The mean square of the distances.
-    square: [T; PAD],
+    square: ByRow<T>,
     /// The regression's least and greatest value.
-    range: [[T; PAD]; 2],
-    shift: [T; PAD],
+    range: [ByRow<T>; 2],
+    shift: ByRow<T>,
     /// The largest shift allowed.
-    limit: [T; PAD],
+    limit: ByRow<T>,
     /// The multiple of u that fits best.
-    factor: [T; PAD],
-    /// m²/σ², and the mean squared residual.
-    pub ratio: [T; PAD],
-    pub residual: [T; PAD],
+    factor: ByRow<T>,
 }
 
 /// The moments of u, and the share of a row that lies above the shift.
@@ -75,22 +72,23 @@ impl<T: Real> Stretch<T> {
             false => least.max(zero),
         };
         let limit = greatest.simd_gt(least).select(limit, zero);
-        store::<S, T>(square, &mut self.square, 0);
-        store::<S, T>(least, &mut self.range[0], 0);
-        store::<S, T>(greatest, &mut self.range[1], 0);
-        store::<S, T>(limit, &mut self.limit, 0);
+        (self.square, self.limit) = (by_row::<S, T>(square), by_row::<S, T>(limit));
+        self.range = [by_row::<S, T>(least), by_row::<S, T>(greatest)];
         // Each row sets out from its last shift.
-        store::<S, T>(
-            load(rows.simd, &self.shift, 0).min(limit),
-            &mut self.shift,
-            0,
-        );
+        self.shift = by_row::<S, T>(load(rows.simd, &self.shift, 0).min(limit));
     }
 
     /// Minimises residual + price·m²/σ² by Newton's method within a bracket, until a step is
     /// less than `precision` of the range. With no price, the shifts stay.
+    ///
+    /// Returns m²/σ² and the mean squared residual.
     #[inline(always)]
-    pub fn choose<S: Simd>(&mut self, rows: &Lanes<S, T>, price: Option<f64>, precision: f64) {
+    pub fn choose<S: Simd>(
+        &mut self,
+        rows: &Lanes<S, T>,
+        price: Option<f64>,
+        precision: f64,
+    ) -> [ByRow<T>; 2] {
         let (simd, zero) = (rows.simd, rows.all(0.0));
         let (mut shift, limit) = (load(simd, &self.shift, 0), load(simd, &self.limit, 0));
         let mut u = self.shifted(rows, shift);
@@ -121,14 +119,12 @@ impl<T: Real> Stretch<T> {
             .variance
             .simd_gt(zero)
             .select(u.mean * u.mean / u.variance, zero);
-        store::<S, T>(shift, &mut self.shift, 0);
-        store::<S, T>(factor, &mut self.factor, 0);
-        store::<S, T>(ratio.max(T::of(LEAST_RATIO)), &mut self.ratio, 0);
-        store::<S, T>(
-            load(simd, &self.square, 0) - factor * along,
-            &mut self.residual,
-            0,
-        );
+        (self.shift, self.factor) = (by_row::<S, T>(shift), by_row::<S, T>(factor));
+        let residual = load(simd, &self.square, 0) - factor * along;
+        [
+            by_row::<S, T>(ratio.max(T::of(LEAST_RATIO))),
+            by_row::<S, T>(residual),
+        ]
     }
 
     /// Turns the regression into the disparities.
@@ -209,7 +205,7 @@ fn newton_step<S: Simd, T: Real>(
 }
 
 /// P, and what a unit of m²/σ² costs in mean squared residual, from the means of those two.
-pub fn penalty_and_price(strength: f64, ratio: f64, residual: f64) -> (f64, f64) {
+pub fn penalty_and_price(strength: f64, [ratio, residual]: [f64; 2]) -> (f64, f64) {
     let penalty = 1.0 + strength * ratio;
     (penalty, (2.0 * strength * residual / penalty).max(TINY))
 }

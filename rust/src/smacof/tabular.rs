@@ -7,7 +7,8 @@
 use super::fitting::{Fitting, Penalised};
 use super::source::{Regression, Source};
 use crate::pairs::{Axes, Pairs};
-use crate::real::{PAD, Real, load, store};
+use crate::real::{Real, dot, load};
+use crate::scaling::lanes::{ByRow, by_row};
 use crate::scaling::short_rows::Workspace;
 use crate::scaling::table::Table;
 use crate::scaling::variation::{Stretch, penalty_and_price};
@@ -30,11 +31,9 @@ pub struct Tabular<'a, T> {
 struct Group<T> {
     index: usize,
     stretch: Stretch<T>,
-    /// The best multiple of each row's ranks.
-    slope: [T; PAD],
-    /// Its mean squared gap from the distances, and from the disparities.
-    misfit: [T; PAD],
-    gap: [T; PAD],
+    /// The best multiple of each row's ranks, and the mean squared residual that it leaves.
+    slope: ByRow<T>,
+    misfit: ByRow<T>,
 }
 
 impl<'a, T: Real> Fitting<'a> for Tabular<'a, T> {
@@ -86,30 +85,31 @@ impl<T: Real> Tabular<'_, T> {
     pub fn fit(&mut self, points: &Axes<T>, blend: bool) -> Penalised {
         let (pairs, table, price) = (self.pairs, self.table, self.price);
         let (penalised, anchor) = (table.conditions.penalty > 0.0, table.conditions.anchor);
-        self.each(|group, cells, workspace| {
-            let blocks = cells
-                .chunks_mut(table.conditions.columns * T::WIDTH)
-                .zip(group.index..);
+        let means = self.each(|group, cells, workspace| {
+            let blocks = cells.chunks_mut(table.conditions.columns * T::WIDTH).zip(group.index..);
             blocks.for_each(|(out, block)| pairs.across(block * T::WIDTH, points, out));
             table.reorder(group.index, cells, false, workspace);
-            dispatch!(Level::new(), simd => group.regress(simd, table, cells, price, workspace));
+            let found = dispatch!(Level::new(), simd => group.regress(simd, table, cells, price, workspace));
             if !penalised {
                 table.reorder(group.index, cells, true, workspace);
             }
+            found
         });
         if !penalised {
             return Penalised::NOT;
         }
-        let own = self.balance().powi(2);
+        let own = self.balance(means).powi(2);
         let blended = if blend { anchor } else { 0.0 };
         let pull = blended / (own + blended);
-        self.each(|group, cells, workspace| {
-            dispatch!(Level::new(), simd => group.write(simd, table, cells, pull));
+        let [gap, misfit] = self.each(|group, cells, workspace| {
+            let gap = dispatch!(Level::new(), simd => group.write(simd, table, cells, pull));
             table.reorder(group.index, cells, true, workspace);
+            [gap, group.misfit]
         });
-        let offset = match blend {
-            true => pull * (1.0 - pull) * self.mean(|group| &group.gap),
-            false => anchor / own * self.mean(|group| &group.misfit),
+        let offset = if blend {
+            pull * (1.0 - pull) * gap
+        } else {
+            anchor / own * misfit
         };
         Penalised {
             factor: (own + blended) / (1.0 + anchor),
@@ -117,13 +117,12 @@ impl<T: Real> Tabular<'_, T> {
         }
     }
 
-    /// Finds the price at which the rows' choices imply that same price. Returns P.
-    fn balance(&mut self) -> f64 {
+    /// From the means of the rows' choices, finds the price at which they imply that same price.
+    /// Returns P.
+    fn balance(&mut self, mut means: [f64; 2]) -> f64 {
         let (table, mut earlier, mut rounds) = (self.table, None::<[f64; 2]>, 0..100);
         loop {
-            let ratio = self.mean(|group| &group.stretch.ratio);
-            let residual = self.mean(|group| &group.stretch.residual);
-            let (penalty, implied) = penalty_and_price(table.conditions.penalty, ratio, residual);
+            let (penalty, implied) = penalty_and_price(table.conditions.penalty, means);
             let used = self.price.replace(implied);
             let settled =
                 used.is_some_and(|used| (implied - used).abs() <= precision::<T>() * used);
@@ -143,37 +142,34 @@ impl<T: Real> Tabular<'_, T> {
                 );
             }
             let price = self.price;
-            self.each(|group, cells, _| {
-                let Group { index, stretch, .. } = group;
+            means = self.each(|Group { index, stretch, .. }, cells, _| {
                 dispatch!(Level::new(), simd => stretch.choose(&table.lanes(simd, *index, cells), price, precision::<T>()))
             });
         }
     }
 
-    fn each(&mut self, work: impl Fn(&mut Group<T>, &mut [T], &mut Workspace<T>) + Sync) {
+    /// Does `work` on each group. Returns the weighted means of two quantities that it finds by row.
+    fn each(
+        &mut self,
+        work: impl Fn(&mut Group<T>, &mut [T], &mut Workspace<T>) -> [ByRow<T>; 2] + Sync,
+    ) -> [f64; 2] {
         let (table, len) = (self.table, self.table.sizes::<T>().0);
         let groups = self
             .groups
             .par_iter_mut()
             .zip(self.cells.par_chunks_mut(len));
-        groups
-            .with_min_len(16_384usize.div_ceil(len))
-            .for_each_init(
+        let groups = groups
+            .zip(table.shares.par_chunks(T::WIDTH))
+            .with_min_len(16_384usize.div_ceil(len));
+        let parts: Vec<[f64; 2]> = groups
+            .map_init(
                 || table.workspace(),
-                |workspace, (group, cells)| work(group, cells, workspace),
-            );
-    }
-
-    /// The weighted mean of a quantity over the rows.
-    fn mean(&self, pick: impl Fn(&Group<T>) -> &[T; PAD]) -> f64 {
-        let groups = self.groups.iter().zip(self.table.shares.chunks(T::WIDTH));
-        let sums = groups.map(|(group, shares)| {
-            let terms = shares.iter().zip(pick(group));
-            terms
-                .map(|(share, &value)| share * value.into())
-                .sum::<f64>()
-        });
-        sums.sum()
+                |workspace, ((group, cells), shares)| {
+                    work(group, cells, workspace).map(|found| dot(shares, &found.map(T::into)))
+                },
+            )
+            .collect();
+        [0, 1].map(|at| parts.iter().map(|part| part[at]).sum())
     }
 }
 
@@ -184,6 +180,7 @@ fn precision<T: Real>() -> f64 {
 }
 
 impl<T: Real> Group<T> {
+    /// Returns what [`Stretch::choose`] does, if there is a penalty.
     #[inline(always)]
     fn regress<S: Simd>(
         &mut self,
@@ -192,46 +189,51 @@ impl<T: Real> Group<T> {
         cells: &mut [T],
         price: Option<f64>,
         workspace: &mut Workspace<T>,
-    ) {
+    ) -> [ByRow<T>; 2] {
         if table.conditions.penalty == 0.0 {
-            return table.regress(
+            table.regress(
                 self.index,
                 &mut table.lanes(simd, self.index, cells),
                 workspace,
             );
+            return Default::default();
         }
         let [mean, square, along, length] = table.ranked_lanes(simd, self.index, cells).means(
             #[inline(always)]
             |distance, rank| [distance, distance * distance, distance * rank, rank * rank],
         );
         let slope = along / length;
-        store::<S, T>(slope, &mut self.slope, 0);
-        store::<S, T>(square - slope * along, &mut self.misfit, 0);
+        (self.slope, self.misfit) = (
+            by_row::<S, T>(slope),
+            by_row::<S, T>(square - slope * along),
+        );
         let mut rows = table.lanes(simd, self.index, cells);
         table.regress(self.index, &mut rows, workspace);
         self.stretch
             .describe(&mut rows, [mean, square], table.ordinal);
-        self.stretch.choose(&rows, price, precision::<T>());
+        self.stretch.choose(&rows, price, precision::<T>())
     }
 
-    /// Writes the disparities, moved this share of the way to the anchor.
+    /// Writes the disparities, moved this share of the way to the anchor. Returns the mean square
+    /// of the whole way.
     #[inline(always)]
-    fn write<S: Simd>(&mut self, simd: S, table: &Table, cells: &mut [T], pull: f64) {
+    fn write<S: Simd>(&self, simd: S, table: &Table, cells: &mut [T], pull: f64) -> ByRow<T> {
         let (mut rows, slope) = (
             table.ranked_lanes(simd, self.index, cells),
             load(simd, &self.slope, 0),
         );
         self.stretch.apply(&mut rows);
-        if pull > 0.0 {
-            let [gap] = rows.means(
-                #[inline(always)]
-                |own, rank| [(slope * rank - own) * (slope * rank - own)],
-            );
-            store::<S, T>(gap, &mut self.gap, 0);
-            rows.update(
-                #[inline(always)]
-                |own, rank| (slope * rank - own).mul_add(T::of(pull), own),
-            );
+        if pull == 0.0 {
+            return Default::default();
         }
+        let [gap] = rows.means(
+            #[inline(always)]
+            |own, rank| [(slope * rank - own) * (slope * rank - own)],
+        );
+        rows.update(
+            #[inline(always)]
+            |own, rank| (slope * rank - own).mul_add(T::of(pull), own),
+        );
+        by_row::<S, T>(gap)
     }
 }
