@@ -68,6 +68,10 @@ def command(
     if as_json:
         print_json({**json_fields(placed), "notes": notes})
     else:
-        facts = {"Map": f"{model._title()} of {len(model.names_):,} objects"}
-        summary = Summary("New objects", facts | {"Placed": f"{len(placed):,}"}, notes=notes)
+        facts = {
+            "Map": model._title(),
+            "Fitted": f"{len(model.names_):,}",
+            "Placed": f"{len(placed):,}",
+        }
+        summary = Summary("New objects", facts, notes=notes)
         click.echo(with_coordinates(summary, placed))

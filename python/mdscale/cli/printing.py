@@ -12,7 +12,7 @@ from mdscale.io.layouts.result import Reading
 from mdscale.io.writing import json_fields
 from mdscale.summary import Summary
 
-_MOST_ROWS = 200
+_FEW_ROWS, _MOST_ROWS = 20, 200
 _FIELDS = (
     *("stress", "eigenvalues", "explained_ratio", "inertia", "n_missing", "source_names"),
     *("source_weights", "stress_per_source", "embeddings", "present", "coefficients", "drift"),
@@ -21,21 +21,20 @@ _FIELDS = (
 
 def with_coordinates(summary: Summary, coordinates: pd.DataFrame) -> Summary:
     """The summary as it is printed: with coordinates, and without the warnings on stderr."""
-    heading = "Coordinates"
-    if len(coordinates) > _MOST_ROWS:
-        heading = f"Coordinates (20 of {len(coordinates):,}; -o writes them all)"
-        coordinates = coordinates.head(20)
     facts = dict(summary.facts)
     if summary.findings:
         facts["Warnings"] = f"{len(summary.findings)}, printed on stderr"
-    tables = {heading: coordinates.rename_axis(None), **summary.tables}
+    tables = _shortened("Coordinates", coordinates, _MOST_ROWS) | dict(summary.tables)
     return replace(summary, facts=facts, tables=tables, findings=())
 
 
 def map_text(model: Any, explanation: Explanation) -> str:
     summary = model.summary()
-    tables = dict(summary.tables)
-    if (columns := _column_coordinates(model)) is not None:
+    tables, coordinates = dict(summary.tables), model.to_pandas()
+    if hasattr(model, "object_table"):
+        tables = _shortened("Ideal points", coordinates, _FEW_ROWS) | tables
+        coordinates = model.object_table()
+    elif (columns := _column_coordinates(model)) is not None:
         tables = {"Coordinates of the columns": columns.head(_MOST_ROWS), **tables}
     if (fit := explanation.properties) is not None:
         shown = ["kind", "r2", "p_value", *model.to_pandas().columns]
@@ -46,7 +45,7 @@ def map_text(model: Any, explanation: Explanation) -> str:
         for wave, own in spread.waves.items():
             tables[f"Standard errors in wave {wave}"] = _standard_errors(own).head(_MOST_ROWS)
         summary = replace(summary, notes=(*summary.notes, *spread.notes))
-    parts = [with_coordinates(replace(summary, tables=tables), model.to_pandas())]
+    parts = [with_coordinates(replace(summary, tables=tables), coordinates)]
     if explanation.comparison is not None:
         parts.append(replace(explanation.comparison.summary(), findings=()))
     return "\n\n".join(map(str, parts))
@@ -76,6 +75,13 @@ def map_fields(model: Any, reading: Reading, explanation: Explanation) -> dict[s
         shifts = _records(groups.shifts)
         fields["segments"] = {"p_value": groups.p_value, "shifts": shifts, "maps": maps}
     return {**fields, "layout": reading.layout, "notes": model.notes_}
+
+
+def _shortened(heading: str, table: pd.DataFrame, most: int) -> dict[str, pd.DataFrame]:
+    if len(table) > most:
+        heading = f"{heading} ({_FEW_ROWS} of {len(table):,}; -o writes them all)"
+        table = table.head(_FEW_ROWS)
+    return {heading: table.rename_axis(None)}
 
 
 def _column_coordinates(model: Any) -> pd.DataFrame | None:
