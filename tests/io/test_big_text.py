@@ -10,6 +10,7 @@ import mdscale as mds
 N = 70
 VALUES = np.random.default_rng(0).integers(1, 4000, N * (N - 1) // 2) / 8
 NAMES = [f"Object {i}" for i in range(N)]
+CODES = [*map(str, range(1, N)), "007"]
 NAMED, NUMBERED = (pd.DataFrame(squareform(VALUES), n, n) for n in (NAMES, range(1, N + 1)))
 
 
@@ -23,11 +24,12 @@ NAMED, NUMBERED = (pd.DataFrame(squareform(VALUES), n, n) for n in (NAMES, range
         (NAMED.to_csv(sep=";", decimal=","), NAMES),
         (NAMED.assign(**{"": ""}).to_csv(), NAMES),
         (f"{N}\n" + NAMED.to_csv(sep="\t", header=False), NAMES),
+        (f"{N}\n" + NAMED.set_axis(CODES).to_csv(sep="\t", header=False), CODES),
         (NUMBERED.to_csv(), NUMBERED.index),
         (NUMBERED.to_csv(index=False), NUMBERED.index),
         (NUMBERED.to_csv(index=False, header=False), NUMBERED.index),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_long_matrix_is_read_exactly(save, text, names):
     found = mds.read_dissimilarities(save(text))
@@ -50,3 +52,8 @@ def test_written_numbers_and_labels_come_back_exactly(tmp_path):
         mds.write_table(table, tmp_path / "a.csv")
         back = pd.read_csv(tmp_path / "a.csv", index_col=0)
         pd.testing.assert_frame_equal(back, table, rtol=1e-15, atol=0)
+
+
+def test_a_phylip_triangle_may_name_its_objects_by_numbers(save):
+    found = mds.read_dissimilarities(save("3\n11\n12 5\n13 3 4\n"))
+    assert (list(found.names), list(found.condensed)) == (["11", "12", "13"], [5, 3, 4])

@@ -43,7 +43,8 @@ def read_text(path: Path, options: ReadOptions) -> Table:
     first_lines = [line for line in islice(_lines(data), 40) if line.strip()]
     if is_phylip(first_lines):
         table = _read_phylip(data, first_lines, options.decimal)
-        return replace(table, values="dissimilarity", notes=notes)
+        columns = [replace(table.columns[0], name="name"), *table.columns[1:]]
+        return replace(table, columns=columns, values="dissimilarity", notes=notes)
     separator = separator or _separator(first_lines)
     table = _read_delimited(data, separator, options.decimal).noting(*notes)
     is_mothur = path.suffix.lower() == ".dist"
@@ -139,6 +140,7 @@ def _read_phylip(data: Content, first_lines: list[str], mark: str | None) -> Tab
     # Arrow can split a square with tabs.
     if len(data) > _HEAD_BYTES and all(line.count("\t") == count for line in top):
         first, *head = islice(_records(data, "\t"), 4)
+        head[0].cells[0] = "name"  # Names such as 007 stay text.
         table = with_bulk(_table(head, mark, " "), 0, data, first.end, 2, "\t")
         if table and table.n_rows == count and len(table.columns) == count + 1:
             return table

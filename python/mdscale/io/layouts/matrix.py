@@ -72,9 +72,9 @@ def split_labels(
     matched = labels = matching_labels(table, columns)
     first = columns[0]
     is_spare = len(columns) == table.n_rows + 1 and any(map(is_word, first.sample))
-    if labels is None and (
-        is_spare or not first.is_numeric or (table.has_header and not first.name)
-    ):
+    # A header leaves its corner empty. With no header, only PHYLIP's labels have a name.
+    is_marked = table.has_header != bool(first.name)
+    if labels is None and (is_spare or is_marked or not first.is_numeric):
         labels = first
     rest = [column for column in columns if column is not labels]
     objects = {loose(text) for text in matched.levels.texts} if matched else set()
