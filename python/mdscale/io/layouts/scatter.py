@@ -24,6 +24,9 @@ def scatter(table: Table, keys: Sequence[Levels], values: NDArray[Any]) -> NDArr
     n_cells = prod(shape)
     work = f"A table of {' × '.join(f'{size:,}' for size in shape)} cells"
     require_memory(24.0 * n_cells * values[0].size, work, "Check the layout and the columns.")
+    is_complete = values.ndim == 2 and n_cells == len(values)
+    if is_complete and (np.diff(_cells(keys, slice(None))) == 1).all():
+        return values.reshape(shape + values.shape[1:])
     columns = values.T.reshape(-1, len(values))
     array, filled = np.full((len(columns), n_cells), np.nan, values.dtype), np.zeros(n_cells, bool)
 
