@@ -31,9 +31,8 @@ def timings() -> Iterator[list[object]]:
     for name, (table, options) in variants.items():
         model = mds.LandmarkMDS(**options)
         seconds, _ = median_seconds(partial(model.fit, table), 3, budget=8)
-        # The peer measures a tenth of the rows against as many landmarks, by the same metric.
-        nearest = partial(pairwise_distances_argmin, table[::10], table[:1000], metric=model.metric)
-        same_rows = 10 * median_seconds(nearest, 3, budget=8)[0]
+        nearest = partial(pairwise_distances_argmin, table, table[:1000], metric=model.metric)
+        same_rows = median_seconds(nearest, 3, budget=8)[0]
         yield [name, f"{len(table):,}", seconds, seconds / same_rows, peak_megabytes(model, table)]
 
 
