@@ -84,7 +84,7 @@ pub fn least_scattered(tasks: usize, bytes: usize) -> usize {
 }
 
 /// `change` of each value, on several threads if there are many.
-pub fn mapped<T: Send>(values: &[f64], change: impl Fn(f64) -> T + Sync) -> Vec<T> {
+pub fn mapped<A: Copy + Sync, T: Send>(values: &[A], change: impl Fn(A) -> T + Sync) -> Vec<T> {
     values
         .par_iter()
         .with_min_len(CHUNK)

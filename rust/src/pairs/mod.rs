@@ -9,6 +9,7 @@ mod kernels;
 pub use axes::Axes;
 
 use crate::error::{Result, require};
+use crate::real::PAD;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -163,9 +164,16 @@ impl Pairs {
         self.sweep(&mut parts, |part, tiles| {
             let mut buffer = self.tile_buffer();
             for tile in tiles {
-                self.distances(tile, points, &mut buffer);
-                let (at, len) = (tile.pairs.start - tiles[0].pairs.start, tile.pairs.len());
-                part[at..at + len].copy_from_slice(&buffer[..len]);
+                let (rest, len) = (
+                    &mut part[tile.pairs.start - tiles[0].pairs.start..],
+                    tile.pairs.len(),
+                );
+                if rest.len() >= len + PAD {
+                    self.distances(tile, points, rest);
+                } else {
+                    self.distances(tile, points, &mut buffer);
+                    rest[..len].copy_from_slice(&buffer[..len]);
+                }
             }
         });
     }

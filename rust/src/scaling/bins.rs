@@ -9,7 +9,7 @@ use super::ranking::Ranking;
 use super::{Scaling, Weights, thresholds, weight};
 use crate::error::Result;
 use crate::monitor::Monitor;
-use crate::parallel::least_scattered;
+use crate::parallel::{least_scattered, mapped};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
@@ -40,15 +40,7 @@ impl Bins {
         let bins = cut(ranking, width);
         let pairs =
             |bin: &Range<usize>| ranking.order[bin.clone()].iter().map(|&pair| pair as usize);
-        let codes: Vec<_> = (0..count).map(|_| AtomicU16::new(0)).collect();
-        bins.par_iter()
-            .enumerate()
-            .with_min_len(least_scattered(bins.len(), 2 * count))
-            .try_for_each(|(code, bin)| {
-                pairs(bin).for_each(|pair| codes[pair].store(code as u16, Relaxed));
-                monitor.check()
-            })?;
-        let codes = codes.into_iter().map(AtomicU16::into_inner).collect();
+        let codes = codes(ranking, &bins, count, monitor)?;
         let mass: Vec<f64> = bins
             .iter()
             .map(|bin| {
@@ -79,6 +71,7 @@ impl Bins {
                 let in_order = Ranking {
                     order: (0..bins.len() as u32).collect(),
                     ties: Vec::new(),
+                    counted: None,
                 };
                 let scaling = (!clamped).then(|| Scaling::Ordinal(Monotone::new(in_order, false)));
                 (bins.iter().map(middle).map(chi_quantile).collect(), scaling)
@@ -169,6 +162,30 @@ impl Bins {
             *out = table[code as usize];
         }
     }
+}
+
+/// The bin of each of `count` pairs.
+fn codes(
+    ranking: &Ranking,
+    bins: &[Range<usize>],
+    count: usize,
+    monitor: &Monitor,
+) -> Result<Vec<u16>> {
+    if let Some(groups) = &ranking.counted {
+        let table = groups.table(|group| bins.partition_point(|bin| bin.end <= group.start) as u16);
+        return Ok(mapped(&groups.codes, |code| table[code as usize]));
+    }
+    let codes: Vec<_> = (0..count).map(|_| AtomicU16::new(0)).collect();
+    let bins = bins
+        .par_iter()
+        .enumerate()
+        .with_min_len(least_scattered(bins.len(), 2 * count));
+    bins.try_for_each(|(code, bin)| {
+        let pairs = ranking.order[bin.clone()].iter();
+        pairs.for_each(|&pair| codes[pair as usize].store(code as u16, Relaxed));
+        monitor.check()
+    })?;
+    Ok(codes.into_iter().map(AtomicU16::into_inner).collect())
 }
 
 /// Bins of about `width` pairs. They narrow towards both ends, where distances change fastest

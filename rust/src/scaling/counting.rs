@@ -2,6 +2,7 @@
 
 use super::ranking::{Ranking, are_tied, part_length};
 use rayon::prelude::*;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const MOST_DISTINCT: usize = 8192;
@@ -9,21 +10,42 @@ const MOST_DISTINCT: usize = 8192;
 const REPEATS: usize = 16;
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 
+/// The distinct values of a ranking, and which of them each pair has.
+pub struct Groups {
+    /// 0 for an unobserved pair, and otherwise 1 more than its group's index.
+    pub codes: Vec<u16>,
+    /// Each group's stretch of the ranking.
+    pub stretches: Vec<Range<u32>>,
+}
+
+impl Groups {
+    /// An entry for each code.
+    pub fn table<T: Default>(&self, entry: impl FnMut(Range<usize>) -> T) -> Vec<T> {
+        let stretches = self
+            .stretches
+            .iter()
+            .map(|own| own.start as usize..own.end as usize);
+        [T::default()]
+            .into_iter()
+            .chain(stretches.map(entry))
+            .collect()
+    }
+}
+
 /// Consecutive values, each as its place in a list of the distinct ones.
-struct Part {
-    codes: Vec<u16>,
+struct Part<'a> {
+    codes: &'a mut [u16],
     /// Each distinct value, and how often it comes.
     distinct: Vec<(f64, u32)>,
 }
 
-impl Part {
+impl<'a> Part<'a> {
     /// Values are found in a hash table that stays nearly empty, so that the first probe is
     /// right and its branch predicted. That is several times as quick as a `HashMap`.
-    fn new(values: &[f64], most: usize) -> Option<Self> {
+    fn new(values: &[f64], codes: &'a mut [u16], most: usize) -> Option<Self> {
         let bits = (4 * most).max(2).ilog2();
         let (mut table, mut keys) = (vec![u16::MAX; 1 << bits], Vec::new());
         let home = |key: u64| ((key ^ key >> 32).wrapping_mul(GOLDEN) >> (64 - bits)) as usize;
-        let mut codes = vec![0; values.len()];
         for (code, value) in codes.iter_mut().zip(values) {
             let key = value.to_bits();
             *code = table[home(key)];
@@ -65,8 +87,11 @@ fn probe(
 pub fn counted(values: &[f64]) -> Option<Ranking> {
     let length = part_length(values.len());
     let most = MOST_DISTINCT.min(values.len() / REPEATS);
-    let parts = values.par_chunks(length).map(|part| Part::new(part, most));
-    let parts: Vec<_> = parts.collect::<Option<_>>()?;
+    let mut codes = vec![0; values.len()];
+    let parts = values.par_chunks(length).zip(codes.par_chunks_mut(length));
+    let parts: Vec<_> = parts
+        .map(|(values, codes)| Part::new(values, codes, most))
+        .collect::<Option<_>>()?;
     let distinct = parts.iter().flat_map(|part| &part.distinct);
     let mut sorted: Vec<_> = distinct.copied().filter(|entry| entry.0 >= 0.0).collect();
     sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -76,39 +101,56 @@ pub fn counted(values: &[f64]) -> Option<Ranking> {
         floors.push(tied[0].0);
         groups.push(std::mem::replace(&mut total, end)..end);
     }
-    // Slot 0 takes the unobserved pairs, past the end of the order. Each part writes a slot's
-    // pairs after the last part's, so that a tie is in pair order.
+    u16::try_from(groups.len()).ok()?;
+    // The unobserved go past the end of the order. Each part writes a group's pairs after the
+    // last part's, so that a tie is in pair order.
     let starts = groups.iter().map(|group| group.start);
     let mut next: Vec<_> = [total].into_iter().chain(starts).collect();
     let plans: Vec<_> = (parts.iter())
         .map(|part| {
             let cursors = next.clone();
-            let slots = part.distinct.iter().map(|&(value, count)| {
-                let slot = floors.partition_point(|&floor| floor <= value);
-                next[slot] += count;
-                slot
+            let recoded = part.distinct.iter().map(|&(value, count)| {
+                let code = floors.partition_point(|&floor| floor <= value);
+                next[code] += count;
+                code as u16
             });
-            (slots.collect::<Vec<_>>(), cursors)
+            (recoded.collect::<Vec<_>>(), cursors)
         })
         .collect();
     let order: Vec<_> = values.iter().map(|_| AtomicU32::new(0)).collect();
-    (parts.par_iter().zip(plans).enumerate()).for_each(|(index, (part, (slots, mut cursors)))| {
-        for (codes, first) in part.codes.chunks(256).zip((index * length..).step_by(256)) {
-            // Apart, neither loop waits for the other's addresses.
-            let mut places = [0; 256];
-            for (place, &code) in places.iter_mut().zip(codes) {
-                let cursor = &mut cursors[slots[code as usize]];
-                *place = std::mem::replace(cursor, *cursor + 1);
+    (parts.into_par_iter().zip(plans).enumerate()).for_each(
+        |(index, (part, (recoded, mut cursors)))| {
+            for (codes, first) in part
+                .codes
+                .chunks_mut(256)
+                .zip((index * length..).step_by(256))
+            {
+                // Apart, no loop waits for another's addresses.
+                codes
+                    .iter_mut()
+                    .for_each(|code| *code = recoded[*code as usize]);
+                let mut places = [0; 256];
+                for (place, &code) in places.iter_mut().zip(&*codes) {
+                    let cursor = &mut cursors[code as usize];
+                    *place = std::mem::replace(cursor, *cursor + 1);
+                }
+                for (&place, pair) in places[..codes.len()].iter().zip(first as u32..) {
+                    order[place as usize].store(pair, Relaxed);
+                }
             }
-            for (&place, pair) in places[..codes.len()].iter().zip(first as u32..) {
-                order[place as usize].store(pair, Relaxed);
-            }
-        }
-    });
+        },
+    );
     let observed = order.into_iter().take(total as usize);
-    groups.retain(|group| group.len() > 1);
     Some(Ranking {
         order: observed.map(AtomicU32::into_inner).collect(),
-        ties: groups,
+        ties: groups
+            .iter()
+            .filter(|group| group.len() > 1)
+            .cloned()
+            .collect(),
+        counted: Some(Groups {
+            codes,
+            stretches: groups,
+        }),
     })
 }

@@ -12,6 +12,8 @@ pub const LARGE: usize = 1024;
 const LEADING_BITS: u32 = 8;
 const OCTAVES: usize = 12;
 const LAST_CELL: usize = OCTAVES << LEADING_BITS;
+/// A product with this has the lowest bit of each byte in its top byte.
+const PACK_BYTES: u64 = 0x0102_0408_1020_4080;
 
 /// One tie's distances, dealt into cells by their leading bits.
 pub struct Sieve {
@@ -70,15 +72,34 @@ impl Sieve {
         });
         let [[a, b], [c, d]] = bands.map(|[first, last]| [first, last - first]);
         let in_doubt = |mark: u16| (mark.wrapping_sub(a) <= b) | (mark.wrapping_sub(c) <= d);
-        let sure = self.cells.iter().filter(|(mark, _)| !in_doubt(*mark));
-        let mut pools: Vec<_> = sure.map(|&(_, pool)| pool).collect();
-        let doubtful = self
-            .marks
-            .iter()
-            .zip(tie)
-            .filter(|(mark, _)| in_doubt(**mark));
-        let doubtful = doubtful.map(|(_, &index)| pair(index));
-        pools.extend(doubtful.map(|(distance, weight)| Pool::single(0, distance, weight)));
+        // The sure cells on one side of a band need not be told apart.
+        let mut zones = [Pool::default(); 3];
+        for &(mark, cell) in self.cells.iter().filter(|(mark, _)| !in_doubt(*mark)) {
+            let zone = &mut zones[usize::from(mark > a) + usize::from(mark > c)];
+            zone.absorb(&Pool {
+                end: zone.end + cell.end,
+                ..cell
+            });
+        }
+        let mut pools: Vec<_> = zones.into_iter().filter(|zone| zone.end > 0).collect();
+        // A mask of 32 marks at a time spares a branch on each, which would often be mispredicted.
+        for (marks, tie) in self.marks.chunks(32).zip(tie.chunks(32)) {
+            let mut flags = [0u8; 32];
+            (flags.iter_mut().zip(marks)).for_each(|(flag, &mark)| *flag = in_doubt(mark).into());
+            let eights = flags
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&eight| u64::from_le_bytes(eight));
+            let mut mask = eights.rev().fold(0, |mask, eight| {
+                mask << 8 | eight.wrapping_mul(PACK_BYTES) >> 56
+            });
+            while mask != 0 {
+                let (distance, weight) = pair(tie[mask.trailing_zeros() as usize]);
+                pools.push(Pool::single(0, distance, weight));
+                mask &= mask - 1;
+            }
+        }
         pools.sort_by_cached_key(|pool| pool.level().to_bits());
         pools
     }

@@ -55,6 +55,18 @@ impl Monotone {
             regression.coarse = Some(regression.pools());
         }
         let pools = regression.pools();
+        if let Some(groups) = &self.ranking.counted {
+            let bounds = groups.table(|group| end_levels(&pools, &group));
+            let parts = values
+                .par_chunks_mut(CHUNK)
+                .zip(groups.codes.par_chunks(CHUNK));
+            return parts.for_each(|(values, codes)| {
+                for (value, &code) in values.iter_mut().zip(codes) {
+                    let [low, high] = bounds[code as usize];
+                    *value = between(*value, low, high);
+                }
+            });
+        }
         let values = shared(values);
         self.stretches
             .par_iter()
@@ -97,6 +109,12 @@ impl Monotone {
             }
         }
     }
+}
+
+/// The first and the last level in a stretch of the ranking.
+fn end_levels(pools: &[Pool], stretch: &Range<usize>) -> [f64; 2] {
+    [stretch.start, stretch.end - 1]
+        .map(|at| pools[pools.partition_point(|pool| pool.end <= at)].level())
 }
 
 struct Regression<'a> {
@@ -179,14 +197,7 @@ impl Regression<'_> {
         let sieve = &self.sieves[self.sieves.partition_point(|sieve| sieve.0 < tie.start)].1;
         let counted = match &self.coarse {
             None => sieve.coarse(),
-            Some(coarse) => {
-                let level = |at| coarse[coarse.partition_point(|pool| pool.end <= at)].level();
-                sieve.fine(
-                    order,
-                    |pair| self.pair(pair),
-                    [tie.start, tie.end - 1].map(level),
-                )
-            }
+            Some(coarse) => sieve.fine(order, |pair| self.pair(pair), end_levels(coarse, &tie)),
         };
         pools.extend(counted.into_iter().map(|pool| {
             end += pool.end;

@@ -1,7 +1,7 @@
 //! The order of the dissimilarities, with their ties.
 
 use super::between;
-use super::counting::counted;
+use super::counting::{Groups, counted};
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::parallel::CHUNK;
@@ -20,6 +20,8 @@ pub struct Ranking {
     pub order: Vec<u32>,
     /// The stretches of `order` that are tied, each of at least two pairs.
     pub ties: Vec<Range<u32>>,
+    /// If few values are distinct. It lets work go in pair order, which threads share far better.
+    pub counted: Option<Groups>,
 }
 
 impl Ranking {
@@ -30,7 +32,11 @@ impl Ranking {
             let (mut order, mut ties) = (Vec::with_capacity(values.len()), Vec::new());
             order.extend(observed);
             sort_exactly(&mut order, values, 0, &mut ties);
-            return Ok(Self { order, ties });
+            return Ok(Self {
+                order,
+                ties,
+                counted: None,
+            });
         }
         counted(values).map_or_else(|| Self::sorted(values, monitor), Ok)
     }
@@ -76,7 +82,11 @@ impl Ranking {
             }
             inside.into_iter().for_each(|tie| join(&mut ties, tie));
         }
-        Ok(Self { order, ties })
+        Ok(Self {
+            order,
+            ties,
+            counted: None,
+        })
     }
 
     /// The stretches of `order` that share a value, single pairs included.

@@ -61,6 +61,24 @@ proptest! {
         prop_assert_eq!(counted.ties, sorted.ties);
     }
 
+    /// Distinct values among the ties decide whether they are counted or sorted.
+    #[test]
+    fn large_primary_ties_are_regressed_as_if_sorted(
+        pairs in vec((0..3, 0.0..1.0f64, 0.1..3.0), 4000..6000), slope in -0.5..1.5, distinct in 0..2,
+    ) {
+        let value = |at: usize| f64::from(pairs[at].0) + f64::from(distinct) * if at < 600 { pairs[at].1 } else { 0.0 };
+        let values: Vec<_> = (0..pairs.len()).map(value).collect();
+        let weights: Vec<f64> = pairs.iter().map(|pair| pair.2).collect();
+        let mut fitted: Vec<f64> = pairs.iter().map(|pair| 1.0 + slope * f64::from(pair.0) + pair.1.powi(3)).collect();
+        let mut order: Vec<_> = (0..pairs.len()).collect();
+        order.sort_by(|&a, &b| values[a].total_cmp(&values[b]).then(fitted[a].total_cmp(&fitted[b])));
+        let mut pools: Vec<_> = order.iter().enumerate().map(|(at, &pair)| Pool::single(at, fitted[pair], weights[pair])).collect();
+        pool_violators(&mut pools);
+        let scaling = Scaling::new(Level::Primary, &values, 1.0, Some(&weights), &Monitor::default()).unwrap();
+        scaling.project(&mut fitted, Some(&weights));
+        prop_assert!(order.iter().zip(levels(&pools)).all(|(&pair, level)| (fitted[pair] - level).abs() < 1e-11));
+    }
+
     /// A projection on a cone leaves a residual at right angles to it, and then changes nothing.
     #[test]
     fn regression_is_a_projection(level in any_level(), pairs in vec((1..12, 0.0..5.0, 0.1..3.0), 2..200)) {
