@@ -55,3 +55,10 @@ def test_the_command_prints_the_same_measures(tmp_path):
     assert printed == pytest.approx(expected.to_dict())
     assert image.exists()
     plt.close("all")
+
+
+def test_labels_in_another_order_are_matched_by_name():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3))).rename(index="r{}".format)
+    labels = table[0] > 0
+    compared = mds.diagnostics.compare_methods(table, labels[::-1], methods=["pca"])
+    assert compared.labels.tolist() == labels.tolist()

@@ -70,3 +70,10 @@ def test_views_that_cannot_be_aligned_are_named():
         mds.MultiViewMDS().fit({"a": truth, "b": squareform(pdist(truth))})
     with pytest.raises(mds.InputError, match="view_weights"):
         mds.MultiViewMDS(view_weights=[1, -1]).fit([truth, truth])
+
+
+def test_winsorizing_clips_each_table_as_pairwise_does():
+    tables = [np.random.default_rng(seed).standard_t(1, (30, 3)) for seed in range(2)]
+    clipped = mds.MultiViewMDS(winsorize=0.1, n_init=1).fit(tables)
+    given = mds.MultiViewMDS(n_init=1).fit([mds.pairwise(t, winsorize=0.1) for t in tables])
+    np.testing.assert_array_equal(clipped.embedding_, given.embedding_)

@@ -130,9 +130,7 @@ def _drift(request: Request) -> Plan:
 def _several(name: str) -> Callable[[Request], Plan]:
     def plan(request: Request) -> Plan:
         options = request.options
-        options.refuse(["winsorize"], name)
         distances = options.distance_settings(request.reading.layout)
-        distances.pop("winsorize", None)
         if "features" in request.settings:
             distances.setdefault("metric", "gower")
         data = gather_sources(request.file, request.reading, options, request.settings)

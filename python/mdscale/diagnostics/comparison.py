@@ -25,7 +25,7 @@ from mdscale.estimators.procrustes import procrustes
 from mdscale.estimators.stress import stress
 from mdscale.linear.discriminant import LDA
 from mdscale.linear.pca import PCA
-from mdscale.linear.sample import read_outcome
+from mdscale.linear.sample import in_row_order, read_outcome
 from mdscale.summary import Summarised, Summary
 
 TITLES = {
@@ -111,6 +111,7 @@ def compare_methods(
     for method in methods or ():
         check_choice("method", method, TITLES)
     notes: list[str] = []
+    y = in_row_order(y, X)
     if not holds_dissimilarities(X) and metric != "precomputed":
         X, y = _sampled(read_table(X), y, check_count("max_rows", max_rows, 3), random_state, notes)
     data = all_pairs(fit_input(ClassicalMDS(metric=metric, scale=scale, n_jobs=n_jobs), X), n_jobs)

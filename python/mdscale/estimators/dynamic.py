@@ -42,7 +42,7 @@ class DynamicMDS(SourcesEstimator):
     level : {"ratio", "interval", "spline", "ordinal"}
         Each wave gets its own transformation.
     ties : {"primary", "secondary"}
-    metric, scale
+    metric, scale, winsorize
         For waves that are bare arrays or frames, as in ``pairwise``.
     init, n_init, max_iter, tol, random_state, n_jobs, verbose
         As in ``IterativeEstimator``. ``n_init`` counts the starts of the separate fits, which
@@ -86,6 +86,7 @@ class DynamicMDS(SourcesEstimator):
         tol: float | str = "auto",
         metric: Any = "euclidean",
         scale: str = "none",
+        winsorize: float | None = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         verbose: bool | None = None,

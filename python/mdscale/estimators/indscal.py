@@ -39,7 +39,7 @@ class INDSCAL(SourcesEstimator):
         Each source gets its own transformation.
     ties : {"primary", "secondary"}
         At the ordinal level, as in ``NonMetricMDS``.
-    metric, scale
+    metric, scale, winsorize
         For sources that are tables of features, as in ``pairwise``.
     init, n_init, max_iter, tol, random_state, n_jobs, verbose
         As in ``IterativeEstimator``.
@@ -80,6 +80,7 @@ class INDSCAL(SourcesEstimator):
         tol: float | str = "auto",
         metric: Any = "precomputed",
         scale: str = "none",
+        winsorize: float | None = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         verbose: bool | None = None,

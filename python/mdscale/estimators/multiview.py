@@ -49,7 +49,7 @@ class MultiViewMDS(SourcesEstimator):
     ties : {"primary", "secondary"}
     metric : str, callable or list
         For views that are bare arrays or frames, as in ``pairwise``: one for all, or one each.
-    scale : {"none", "standard", "robust"}
+    scale, winsorize
         As in ``pairwise``.
     init, n_init, max_iter, tol, random_state, n_jobs, verbose
         As in ``IterativeEstimator``.
@@ -86,6 +86,7 @@ class MultiViewMDS(SourcesEstimator):
         tol: float | str = "auto",
         metric: Any = "euclidean",
         scale: str = "none",
+        winsorize: float | None = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,
         verbose: bool | None = None,

@@ -40,6 +40,7 @@ class SourcesEstimator(IterativeEstimator):
     ties: str
     metric: Any
     scale: str
+    winsorize: float | None = None  # A model saved by 0.1.0 has none of its own.
     source_names_: Sequence[str]
     _kind = "source"
 
@@ -56,7 +57,7 @@ class SourcesEstimator(IterativeEstimator):
 
     def is_fit_to(self, X: Any) -> bool:
         """Whether these sources are the ones that were fitted, under any pair weights."""
-        given, data = read_sources(X, self._kind, self.metric, self.scale), self._matrices
+        given, data = read_sources(X, self._kind, self), self._matrices
         if (given.names, given.sources) != (data.names, data.sources):
             return False
         # View weights take the place of the shares that came with the data.
@@ -103,7 +104,7 @@ class SourcesEstimator(IterativeEstimator):
 
     def _read(self, X: Any, weights: Any, same_objects: bool = False) -> SourceMatrices:
         self._scaling()
-        data = read_sources(X, self._kind, self.metric, self.scale, weights, same_objects)
+        data = read_sources(X, self._kind, self, weights, same_objects)
         self._check_options(len(data.names))
         return data
 

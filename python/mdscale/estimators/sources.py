@@ -127,11 +127,12 @@ def ranked(rows: Floats) -> Floats:
 
 
 def read_sources(
-    X: Any, kind: str, metric: Any, scale: str, weights: Any = None, same_objects: bool = False
+    X: Any, kind: str, model: Any, weights: Any = None, same_objects: bool = False
 ) -> SourceMatrices:
     """Read ``Ratings``, or a list, dict or stack of matrices or tables, and align them by name.
 
-    ``metric`` is one for all tables or a list of one each. ``weights`` are for the pairs of all.
+    The model's ``metric`` is one for all tables or a list of one each.
+    ``weights`` are for the pairs of all.
     """
     if isinstance(X, SourceMatrices):
         return _checked(X)
@@ -141,7 +142,7 @@ def read_sources(
         fields = X.values, None, shares / shares.sum(), notes, X.findings
         data = SourceMatrices(X.names, X.sources, kind, *fields)
     else:
-        read = _read_each(X, kind, metric, scale)
+        read = _read_each(X, kind, model)
         data = _aligned({label: all_pairs(own) for label, own in read.items()}, kind, same_objects)
         tables = (own if isinstance(own, Features) else None for own in read.values())
         data = replace(data, features=tuple(tables))
@@ -170,25 +171,25 @@ def each_source(X: Any, kind: str) -> dict[str, Any]:
     return dict(zip(labels, X.values() if isinstance(X, Mapping) else X, strict=True))
 
 
-def _read_each(X: Any, kind: str, metric: Any, scale: str) -> dict[str, Dissimilarities | Features]:
-    items, matrices = each_source(X, kind), {}
+def _read_each(X: Any, kind: str, model: Any) -> dict[str, Dissimilarities | Features]:
+    items, metric, matrices = each_source(X, kind), model.metric, {}
     metrics = list(metric) if isinstance(metric, list | tuple) else [metric] * len(X)
     if len(metrics) != len(X):
         raise InputError(f"metric has {len(metrics)} entries for {len(X)} {kind}s. Give one each.")
     for (label, item), own in zip(items.items(), metrics, strict=True):
         try:
-            matrices[label] = _read_one(item, own, scale)
+            matrices[label] = _read_one(item, own, model)
         except InputError as error:
             raise InputError(f"In {kind} {label!r}: {error}") from None
     return matrices
 
 
-def _read_one(item: Any, metric: Any, scale: str) -> Dissimilarities | Features:
+def _read_one(item: Any, metric: Any, model: Any) -> Dissimilarities | Features:
     if hasattr(type(item), "dissimilarities"):
         return item.dissimilarities()
     if holds_dissimilarities(item) or metric == "precomputed":
         return Dissimilarities(item)
-    reader = MetricMDS(metric=metric, scale=scale)
+    reader = MetricMDS(metric=metric, scale=model.scale, winsorize=model.winsorize)
     return learn_features(reader, read_table(item))
 
 

@@ -10,6 +10,7 @@ from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.frames import Floats, as_floats
 from mdscale.data.resources import require_memory
 from mdscale.errors import InputError, check_number
+from mdscale.estimators.metric import MetricMDS
 from mdscale.estimators.sources import read_sources
 
 
@@ -48,7 +49,10 @@ def space_time_dissimilarities(
     array([2., 0., 3., 3., 0., 4.])
     """
     half_life = check_number("half_life", half_life, positive=True)
-    drift, data = check_number("drift", drift), read_sources(waves, "wave", metric, "none")
+    drift, data = (
+        check_number("drift", drift),
+        read_sources(waves, "wave", MetricMDS(metric=metric)),
+    )
     times = as_floats(range(len(data.sources)) if times is None else times, "times")
     if times.shape != (len(data.sources),) or not np.isfinite(times).all():
         raise InputError(f"times needs one number for each of the {len(data.sources)} waves.")

@@ -79,8 +79,9 @@ def collapsed(model: MapEstimator, stress: float) -> list[Finding]:
 
 def flown_off(model: MapEstimator) -> list[Finding]:
     """Whether outliers of an ordinal map lie so far out that the rest looks like one point."""
-    radii = np.linalg.norm(model.embedding_ - np.median(model.embedding_, axis=0), axis=1)
-    far = np.flatnonzero(radii > _FAR * np.quantile(radii, 0.9)).tolist()
+    axes, last = np.ascontiguousarray(model.embedding_.T), len(model.embedding_) - 1
+    radii = np.linalg.norm(axes - np.sort(axes)[:, last // 2, None], axis=0)
+    far = np.flatnonzero(radii > _FAR * np.sort(radii)[round(0.9 * last)]).tolist()
     if not far:
         return []
     text = (

@@ -46,6 +46,7 @@ def embed(
     max_iter: int = 1000,
     metric: Any = "euclidean",
     scale: str = "none",
+    winsorize: float | None = None,
     random_state: Any = 0,
 ) -> MatrixMDS:
     """Fit all pairs on a GPU, in tiles, with no n × n array.
@@ -60,7 +61,7 @@ def embed(
         The first start, in place of a classical one. Others are random, then annealed.
     n_init : int, optional
         By default 1 with ``init``, and otherwise from 8 for few objects to 2 for many.
-    ties, max_iter, metric, scale, random_state
+    ties, max_iter, metric, scale, winsorize, random_state
         As in `MetricMDS` and `NonMetricMDS`.
 
     Returns
@@ -75,8 +76,13 @@ def embed(
     0.03
     """
     scaling, place = scaling_name(level, ties), find_device(device)
-    shared = {"metric": metric, "scale": scale, "max_iter": max_iter, "random_state": random_state}
-    model = stress_estimator(level, ties, n_components=n_components, **shared)
+    shared = {
+        "metric": metric,
+        "scale": scale,
+        "winsorize": winsorize,
+        "random_state": random_state,
+    }
+    model = stress_estimator(level, ties, n_components=n_components, max_iter=max_iter, **shared)
     data = fit_input(model, off_device(X))
     n_objects, rng = data.n_objects, generator(random_state)
     check_count("n_components", n_components)

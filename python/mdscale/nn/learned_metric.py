@@ -94,7 +94,7 @@ class LearnedMetric(TransformerMixin, BaseEstimator):
         check_number("penalty", self.penalty)
         device, sample = find_device(self.device), Sample(off_device(X))
         sample.require_variation()
-        objective = self._objective(sample, isinstance(X, pd.DataFrame), y, pairs, triplets)
+        objective = self._objective(sample, X, y, pairs, triplets)
         sample = sample.standardized()
         with seeded(self.random_state) as rng:
             weights, projection = self._train(as_tensor(sample.dense(), device), objective, rng)
@@ -119,9 +119,7 @@ class LearnedMetric(TransformerMixin, BaseEstimator):
         names = new_rows(self, off_device(X)).names
         return Dissimilarities(distances, names, notes=["The distances are a learned metric's."])
 
-    def _objective(
-        self, sample: Sample, labelled: bool, y: Any, pairs: Any, triplets: Any
-    ) -> Objective:
+    def _objective(self, sample: Sample, X: Any, y: Any, pairs: Any, triplets: Any) -> Objective:
         n_rows = sample.shape[0]
         if triplets is not None:
             if y is not None or pairs is not None:
@@ -130,7 +128,7 @@ class LearnedMetric(TransformerMixin, BaseEstimator):
         if holds_dissimilarities(y):
             data = Dissimilarities(y.dissimilarities() if hasattr(y, "dissimilarities") else y)
             rows = np.arange(n_rows)
-            if labelled and data.is_labelled:
+            if isinstance(X, pd.DataFrame) and data.is_labelled:
                 rows = locate(data.names, sample.names, "the rows of X")
             elif data.n_objects != n_rows:
                 raise InputError(f"y is about {data.n_objects:,} objects, and X has {n_rows:,}.")
@@ -139,7 +137,7 @@ class LearnedMetric(TransformerMixin, BaseEstimator):
             return self._pair_objective(ends, rated.values, rated.weights, n_rows)
         if pairs is not None:
             return self._pair_objective(pairs, y, None, n_rows)
-        return _label_objective(torch.tensor(read_classes(off_device(y), sample)[1]))
+        return _label_objective(torch.tensor(read_classes(off_device(y), sample, X)[1]))
 
     def _pair_objective(self, pairs: Any, values: Any, weights: Any, n_rows: int) -> Objective:
         ends = checked_rows(pairs, 2, n_rows, "pairs")
