@@ -1,6 +1,7 @@
 //! The ranking of values of which few are distinct, by counting them in place of sorting.
 
 use super::ranking::{Ranking, are_tied, part_length};
+use crate::parallel::mapped;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -117,7 +118,7 @@ pub fn counted(values: &[f64]) -> Option<Ranking> {
             (recoded.collect::<Vec<_>>(), cursors)
         })
         .collect();
-    let order: Vec<_> = values.iter().map(|_| AtomicU32::new(0)).collect();
+    let mut order = mapped(values, |_| AtomicU32::new(0));
     (parts.into_par_iter().zip(plans).enumerate()).for_each(
         |(index, (part, (recoded, mut cursors)))| {
             for (codes, first) in part
@@ -140,9 +141,9 @@ pub fn counted(values: &[f64]) -> Option<Ranking> {
             }
         },
     );
-    let observed = order.into_iter().take(total as usize);
+    order.truncate(total as usize);
     Some(Ranking {
-        order: observed.map(AtomicU32::into_inner).collect(),
+        order: order.into_iter().map(AtomicU32::into_inner).collect(),
         ties: groups
             .iter()
             .filter(|group| group.len() > 1)

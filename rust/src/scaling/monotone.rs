@@ -42,11 +42,16 @@ impl Monotone {
             sieves: Vec::new(),
             coarse: None,
         };
-        let large = |tie: &&Range<u32>| self.untie && tie.len() > LARGE;
-        if self.ranking.ties.iter().any(|tie| large(&tie)) {
+        let large = self
+            .ranking
+            .ties
+            .iter()
+            .filter(|tie| self.untie && tie.len() > LARGE);
+        let large: Vec<_> = large.collect();
+        if !large.is_empty() {
             let greatest = extent(values).greatest;
-            let ties = self.ranking.ties.par_iter().filter(large);
-            let sieves = ties.map(|tie| {
+            // Their sizes differ too much to share them out in halves.
+            let sieves = large.into_par_iter().with_max_len(1).map(|tie| {
                 let order = &self.ranking.order[tie.start as usize..tie.end as usize];
                 let sieve = Sieve::new(order, |pair| regression.pair(pair), greatest);
                 (tie.start as usize, sieve)
