@@ -175,10 +175,12 @@ def _orthonormal(
             added[squares == 0], squares = rng.standard_normal(block.shape[1]), squares + np.inf
         if centred:
             added -= added.sum(axis=1, keepdims=True) / block.shape[1]
-        # On a few rows, the checks of np.linalg.qr take longer than LAPACK does.
-        factors, scales, *_ = dgeqrf(added.T, overwrite_a=True)
-        enough = (factors.diagonal() ** 2 > 0.05**2 * squares).all()
-        block = dorgqr(factors, scales, overwrite_a=True)[0].T
+        # On a few rows, the checks of np.linalg.qr take longer than LAPACK does. SciPy has a BLAS
+        # of its own, whose idle threads would spin on the cores that NumPy's needs for the product.
+        with one_blas_thread():
+            factors, scales, *_ = dgeqrf(added.T, overwrite_a=True)
+            enough = (factors.diagonal() ** 2 > 0.05**2 * squares).all()
+            block = dorgqr(factors, scales, overwrite_a=True)[0].T
         if enough:
             break
     return block
