@@ -69,6 +69,11 @@ def costs() -> Iterator[list[Any]]:
         "Multi-view, 5 × 450": (mds.MultiViewMDS(**ordinal), several, {}),
         "Dynamic, 5 × 450": (mds.DynamicMDS(**ordinal), several, {}),
         "Unfolding, 16,650 × 30": (mds.Unfolding(values="dissimilarity"), rankings(16650), {}),
+        "Unfolding of ratings, 16,650 × 30": (
+            mds.Unfolding(values="dissimilarity"),
+            np.ceil(7 * rankings(16650) / N_OBJECTS),
+            {},
+        ),
         "Linear, 1,000": (
             mds.ConstrainedMDS(**ordinal),
             matrix,
