@@ -11,7 +11,7 @@ from mdscale import _core
 from mdscale.data.frames import Floats
 from mdscale.errors import check_choice
 from mdscale.estimators.base import store_parameters
-from mdscale.estimators.iterative import automatic_tolerance, solver_has_the_cores
+from mdscale.estimators.iterative import REFIT_TOLERANCE, automatic_tolerance, solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, axis_signs, principal_rotation
 from mdscale.estimators.problem import Solution, as_axes, as_points
 from mdscale.estimators.several import SourcesEstimator, best_scales
@@ -22,7 +22,6 @@ from mdscale.summary import Finding
 
 # Turning the axes changes stress little, so it needs a tighter tolerance than a free map.
 _LOOSEST_TOLERANCE = 1e-6
-_REFIT_TOLERANCE = 1e-5
 # Axes whose weights are this nearly proportional over the sources can be turned at no cost.
 _PROPORTIONAL = 0.02
 
@@ -136,7 +135,7 @@ class INDSCAL(SourcesEstimator):
         data, rng, maps = self._matrices, self._generator(), []
         points, stretches = at_unit_distance(self.embedding_), self._stretches()
         stretches = stretches / np.abs(stretches).max(axis=(1, 2), keepdims=True).clip(min=1e-300)
-        search = {"n_starts": n_init, "init": "given", "tolerance": _REFIT_TOLERANCE}
+        search = {"n_starts": n_init, "init": "given", "tolerance": REFIT_TOLERANCE}
         for row in counts:
             drawn = replace(data, shares=row * data.shares).take(np.flatnonzero(row))
             problem = drawn.problem(self._scaling(), self.n_jobs)

@@ -22,6 +22,8 @@ from mdscale.summary import Finding
 
 P = ParamSpec("P")
 T = TypeVar("T")
+# Enough for a refit to resampled data, whose sampling error is far larger.
+REFIT_TOLERANCE = 1e-5
 # Starts whose losses differ by less found the same map.
 _SAME_RELATIVE, _SAME_ABSOLUTE = 1e-3, 1e-4
 

@@ -21,7 +21,7 @@ from mdscale.estimators.inputs import (
     fit_input,
     new_objects,
 )
-from mdscale.estimators.iterative import IterativeEstimator, solver_has_the_cores
+from mdscale.estimators.iterative import REFIT_TOLERANCE, IterativeEstimator, solver_has_the_cores
 from mdscale.estimators.orientation import at_unit_distance, on_principal_axes
 from mdscale.estimators.pair_choice import AllPairs, Measure, SampledPairs
 from mdscale.estimators.placement import (
@@ -44,8 +44,6 @@ from mdscale.estimators.stress import LISTED_PAIRS, fit_pairs
 from mdscale.estimators.verdicts import collapsed, flown_off, undetermined
 from mdscale.estimators.weighting import weighted
 from mdscale.summary import Finding
-
-_REFIT_TOLERANCE = 1e-5
 
 
 class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
@@ -119,7 +117,7 @@ class MatrixMDS(DissimilarityInputMixin, IterativeEstimator):
         weights = weighted(condensed, weights, self.weighting)
         pairs = _core.Pairs.triangle(len(self.names_))
         problem = StressProblem(pairs, condensed, weights, self._scaling(), self.n_jobs)
-        search = {"n_starts": n_init, "init": "given", "tolerance": _REFIT_TOLERANCE} | search
+        search = {"n_starts": n_init, "init": "given", "tolerance": REFIT_TOLERANCE} | search
         model, start = self._fitted_start(rng)
         solutions = problem.solve_each(model, [start], self._plan(pairs.count, rng, **search))
         maps = [self._map(fit, size) for fit, size in zip(solutions, problem.sizes, strict=True)]

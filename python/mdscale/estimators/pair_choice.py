@@ -3,12 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from mdscale.data.cells import extent_of, pair_count
 from mdscale.data.dissimilarities import Dissimilarities
 from mdscale.data.features import Features
+from mdscale.data.frames import Floats
 from mdscale.data.validation import all_equal
 from mdscale.estimators.inputs import all_pairs
 from mdscale.estimators.problem import Assessment, StressProblem, require_room, scaling_name
@@ -18,7 +16,6 @@ from mdscale.estimators.stress import matrix_problem
 from mdscale.estimators.weighting import weighted
 from mdscale.summary import Finding
 
-Points = NDArray[np.float64]
 _SAMPLED_TOLERANCE = 2e-4
 
 
@@ -51,7 +48,7 @@ class AllPairs:
         self._data.require_connected()
         return self._problem(coarse=True)
 
-    def classical(self, problem: StressProblem, n_axes: int) -> Points:
+    def classical(self, problem: StressProblem, n_axes: int) -> Floats:
         starts = [classical_start(problem, n_axes)]
         if 4 * self.n_missing < pair_count(problem.n_objects):
             return starts[0]
@@ -62,7 +59,7 @@ class AllPairs:
         """Changes to the solver's plan."""
         return {}
 
-    def assess(self, points: Points) -> tuple[Assessment, float]:
+    def assess(self, points: Floats) -> tuple[Assessment, float]:
         """The fit of a map, and the root mean square of the dissimilarities."""
         problem = self._problem(coarse=False)
         return problem.assess(points)[0], problem.sizes[0]
@@ -92,7 +89,7 @@ class SampledPairs:
         self._findings += all_equal(sample.unit * least, sample.unit * greatest)
         return self._problem(sample, coarse=True)
 
-    def classical(self, problem: StressProblem, n_axes: int) -> Points:
+    def classical(self, problem: StressProblem, n_axes: int) -> Floats:
         if self._measure.level == "ordinal":
             return self._sampler.restore(classical_start(problem, n_axes))
         return pivot_start(self._sampler.to_pivots(), n_axes)
@@ -105,7 +102,7 @@ class SampledPairs:
             "tolerance": _SAMPLED_TOLERANCE if tol == "auto" else tol,
         }
 
-    def assess(self, points: Points) -> tuple[Assessment, float]:
+    def assess(self, points: Floats) -> tuple[Assessment, float]:
         sample = self._sampler.held_out()
         problem = self._problem(sample, coarse=False)
         fit = problem.assess(points[self.order])[0]

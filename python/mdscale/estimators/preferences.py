@@ -15,6 +15,9 @@ from mdscale.data.tables import Table
 from mdscale.errors import InputError, name_list
 from mdscale.summary import Finding
 
+# A row of no weight is fitted with this one: it gets an ideal point, which moves nothing else.
+NO_WEIGHT = 1e-9
+
 
 @dataclass(frozen=True)
 class Preferences:
@@ -51,8 +54,7 @@ class Preferences:
             values[weights == 0] = np.nan
         if case_weights is not None:
             cases = _checked(_by_name(case_weights, table), cases.shape, "case_weights", False)
-            # A row of no weight still gets an ideal point, which moves nothing else.
-            cases = (cases / cases.max()).clip(min=1e-9)
+            cases = (cases / cases.max()).clip(min=NO_WEIGHT)
             weights = cases[:, None] * (np.ones_like(values) if weights is None else weights)
         _require_linked(values, table.names, columns)
         top, notes = float(np.nanmax(values)) if high_is_liked else None, table.notes

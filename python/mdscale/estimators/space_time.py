@@ -49,10 +49,8 @@ def space_time_dissimilarities(
     array([2., 0., 3., 3., 0., 4.])
     """
     half_life = check_number("half_life", half_life, positive=True)
-    drift, data = (
-        check_number("drift", drift),
-        read_sources(waves, "wave", MetricMDS(metric=metric)),
-    )
+    drift = check_number("drift", drift)
+    data = read_sources(waves, "wave", MetricMDS(metric=metric))
     times = as_floats(range(len(data.sources)) if times is None else times, "times")
     if times.shape != (len(data.sources),) or not np.isfinite(times).all():
         raise InputError(f"times needs one number for each of the {len(data.sources)} waves.")

@@ -14,14 +14,15 @@ from mdscale.data.frames import Floats
 from mdscale.data.respondents import Respondents
 from mdscale.errors import InputError
 from mdscale.estimators.dynamic import DynamicMDS
+from mdscale.estimators.iterative import REFIT_TOLERANCE
 from mdscale.estimators.multiview import MultiViewMDS
+from mdscale.estimators.preferences import NO_WEIGHT
 from mdscale.estimators.sources import each_source
 from mdscale.estimators.unfolding import Unfolding
 from mdscale.inference.refits import Refitter, with_parameters
 
 Counts = NDArray[Any]
 
-_REFIT_TOLERANCE = 1e-5
 _BLOCK_SIZE, _MOST_BLOCKS = 8, 200
 
 
@@ -75,8 +76,7 @@ class PreferenceSample(Sample):
 
     def __init__(self, refitter: Refitter, data: Any) -> None:
         model = refitter.model
-        # A row of no weight is fitted with a tiny one.
-        weights = np.where(model.case_weights_ > 1e-9, model.case_weights_, 0.0)
+        weights = np.where(model.case_weights_ > NO_WEIGHT, model.case_weights_, 0.0)
         self.refitter, self.data, self.strata = refitter, data, [weights]
         self.names, self.places = model.column_names_, model.column_embedding_
 
@@ -106,7 +106,7 @@ class SourceSample(Sample):
 
     def __init__(self, refitter: Refitter, data: Any) -> None:
         model, fitted = refitter.model, refitter.model._matrices
-        search = {"init": model.embedding_, "n_init": refitter.n_init, "tol": _REFIT_TOLERANCE}
+        search = {"init": model.embedding_, "n_init": refitter.n_init, "tol": REFIT_TOLERANCE}
         self.refitter = Refitter(with_parameters(model, **search), {}, refitter.rng)
         self.names, self.places, self.strata = model.names_, model.embedding_, []
         if isinstance(model, DynamicMDS):

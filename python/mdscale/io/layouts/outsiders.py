@@ -101,7 +101,7 @@ def align_batteries(values: Answers, columns: Sequence[Column]) -> list[str]:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if not (usual := (low <= 1) & (high <= TOP_OF_SCALES)).any():
         return []
-    bottom, top = Counter(zip(low[usual], high[usual], strict=True)).most_common(1)[0][0]
+    bottom, top = _commonest_range(low[usual], high[usual])
     batteries = defaultdict(list)
     for i in np.flatnonzero((high > top) & (high < 1000)).tolist():
         batteries[_stem(columns[i])].append(i)
@@ -137,7 +137,7 @@ def leave_out_other_scales(values: Answers, roles: Roles, options: ReadOptions) 
         are_sliders = np.mean((low >= 0) & (high >= 80) & (high <= 100)) >= 0.6
         odd = are_sliders & ((sample > 100).sum(axis=0) / answered > 0.5)
     else:
-        bottom, top = Counter(zip(low[rated], high[rated], strict=True)).most_common(1)[0][0]
+        bottom, top = _commonest_range(low[rated], high[rated])
         apart, at_top = _is_named_apart(roles.items, odd), (sample == high).sum(axis=0)
         # An item that many answer with a code has some who answer with the next.
         stops_short = (high < top) & (at_top**2 >= 25 * answered)
@@ -155,6 +155,10 @@ def leave_out_other_scales(values: Answers, roles: Roles, options: ReadOptions) 
     roles.leave_out(columns[empty], "empty")
     roles.leave_out(columns[odd], OFF_SCALE)
     roles.leave_out(columns[(low == high) & (answered < 0.8 * len(sample))], BOXES)
+
+
+def _commonest_range(low: Answers, high: Answers) -> tuple[float, float]:
+    return Counter(zip(low, high, strict=True)).most_common(1)[0][0]
 
 
 def _check_is_score(column: Column, answers: Answers, top: float) -> None:
