@@ -16,7 +16,7 @@ def bfi() -> pd.DataFrame:
 
 
 def rows(case: str) -> NDArray[np.float64]:
-    """A public table's complete rows. No constant was tuned on "voters" or "customers"."""
+    """A public table's complete rows. No constant was tuned on "customers"."""
     if case == "digits":
         return load_digits().data
     if case == "voters":

@@ -88,6 +88,17 @@ def costs() -> Iterator[list[Any]]:
         yield [name, cost, cost / plain]
 
 
+def unfolding_options() -> Iterator[list[Any]]:
+    plain = nanoseconds_per_pair(mds.NonMetricMDS(), ratings(1, 1000).dissimilarities())
+    unfolding, ranks = partial(mds.Unfolding, values="dissimilarity"), rankings(16650)
+    options = {"level": "interval"}, {"ties": "secondary"}, {"conditionality": "matrix"}
+    for option in *options, {"level": "spline"}:
+        cost = nanoseconds_per_pair(unfolding(**option), np.ceil(7 * ranks / N_OBJECTS))
+        yield [str(option), cost / plain]
+    weights = np.random.default_rng(0).random(ranks.shape)
+    yield ["cell weights", nanoseconds_per_pair(unfolding(), ranks, weights=weights) / plain]
+
+
 def growth() -> Iterator[list[Any]]:
     for name, estimator, make, size in (
         ("Ordinal INDSCAL", mds.INDSCAL(level="ordinal"), ratings, 2000),
@@ -118,6 +129,7 @@ def unfolding_recovery() -> Iterator[list[Any]]:
 def main() -> None:
     warnings.simplefilter("ignore", mds.MDSWarning)
     print_table(["Ordinal model, 500,000 pairs", "ns per pair and iteration", "Ratio"], costs())
+    print_table(["Unfolding with", "Ratio"], unfolding_options())
     print_table(["Default fit of 30 objects", "Respondents", "Seconds", "Growth"], growth())
     print_table(["Unfolding of noisy answers", "Default", "No penalty"], unfolding_recovery())
 
