@@ -4,6 +4,7 @@ import csv
 import io
 import unicodedata
 import zipfile
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -205,7 +206,7 @@ def test_a_category_typed_in_two_letter_cases_is_one_category():
 
 def test_columns_that_disagree_on_the_decimal_mark_are_refused_by_the_cell(save):
     rows = [[f"Land {chr(65 + i)}", f"{i + 1}.000.816", i + 0.25, i * i + 0.5] for i in range(12)]
-    with pytest.raises(mds.InputError, match=r"'1.000.816' is not a number"):
+    with pytest.raises(mds.InputError, match=r"'1.000.816' .* decimal mark.* 'x' needs that"):
         mds.read(save(as_text([["land", "people", "x", "y"], *rows])))
 
 
@@ -287,3 +288,15 @@ def test_text_in_an_old_stata_file_follows_the_encoding_given(save):
 def test_an_empty_line_within_a_qualtrics_header_makes_no_title(save):
     head = "Q1_1,Q1_2,Q1_3\nRate - A,Rate – B,Rate - C\n\n" + ",".join(['{"ImportId":1}'] * 3)
     assert mds.read(save(head + "\n1,2,3\n2,1,1\n3,3,2")).data.names == ("A", "B", "C")
+
+
+@pytest.mark.parametrize("joint", ["-", " vs ", "_"])
+def test_a_pair_may_stand_in_one_cell(save, joint):
+    pairs = [joint.join(pair) for pair in combinations(["Ayr", "Bure", "Cam", "Dee"], 2)]
+    table = pd.DataFrame({"pair": pairs, "distance": [3.0, 1, 4, 2, 5, 9]})
+    found = mds.read(save(table)).data
+    assert found.names == ("Ayr", "Bure", "Cam", "Dee")
+    np.testing.assert_array_equal(found.condensed, table["distance"])
+    raters = pd.concat([table.assign(judge=i, distance=table["distance"] + i) for i in (0, 2)])
+    pooled = mds.read_dissimilarities(save(raters[["judge", "pair", "distance"]]))
+    np.testing.assert_array_equal(pooled.condensed, table["distance"] + 1)

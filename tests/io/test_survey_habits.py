@@ -335,3 +335,27 @@ def test_two_unknown_opposites_are_offered_as_the_ends_of_a_scale(save):
 def test_similarities_are_offered_though_an_object_has_none_even_with_itself(save):
     path = save(",A,B,C,D\nA,1,.5,.2,0\nB,.5,1,.4,0\nC,.2,.4,1,0\nD,0,0,0,0\n")
     assert {"values": "similarity"} in [way.options for way in mds.inspect(path).ways]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
+@pytest.mark.parametrize("stray", [0, 6])
+def test_a_stray_just_off_the_scale_stops_the_run_however_late_it_comes(save, name, stray):
+    frame = block("Q1", np.tile(RATED, (8, 1)))
+    frame.iloc[1500, 3] = stray
+    with pytest.raises(mds.InputError, match=f"but for a {stray} in 'Q1_4'"):
+        mds.read(save(frame, name))
+    assert np.isnan(mds.read(save(frame, name), missing=[stray]).data.values[1500, 3])
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        ["Much too little", "Too little", "Just about right", "Too much", "Much too much"],
+        ["Not nearly {} enough", "Not {} enough", "Just right", "Too {}", "Much too {}"],
+    ],
+)
+def test_a_grid_of_just_about_right_answers_is_coded_in_order(save, scale):
+    frame = pd.DataFrame({"consumer": np.repeat(range(50), 4), "product": list("ABCD") * 50})
+    for i, taste in enumerate(["sweet", "salty", "sour", "crunchy"]):
+        frame[taste] = [scale[code - 1].format(taste) for code in RATED[:, i]]
+    np.testing.assert_array_equal(mds.read(save(frame)).data.values, RATED[:, :4].reshape(50, 4, 4))

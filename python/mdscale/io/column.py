@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 import pyarrow as pa
@@ -111,6 +112,16 @@ class Column:
             if not is_blank(text := self._text(cell)):
                 counts[text] += count
         return counts
+
+    def answers(self, most: int) -> Counter[str]:
+        """The sample and, if that has few texts, once each any that first comes after it."""
+        if len(self.sample) > most or len(self.cells) <= _SAMPLE:
+            return self.sample
+        if self.is_typed:
+            return self.sample | Counter(
+                filter(None, map(self._text, self.cells.unique().tolist()))
+            )
+        return self.sample | Counter(filterfalse(is_blank, self.levels.texts))
 
     @cached_property
     def first(self) -> str:

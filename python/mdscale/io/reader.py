@@ -22,6 +22,7 @@ from mdscale.io.plan import Plan
 from mdscale.io.planning.choices import join_choices
 from mdscale.io.planning.draft import Draft
 from mdscale.io.planning.header import with_header
+from mdscale.io.planning.pair_names import split_pairs
 from mdscale.io.planning.rows import data_rows
 from mdscale.io.refusal import Refusal, Way
 from mdscale.io.table import Table
@@ -94,7 +95,7 @@ class Reader:
         if about not in self._tables:
             cells = read_cells(self._content, options)
             self._tables = {about: with_header(cells, options.header_rows)}
-        return join_choices(data_rows(self._tables[about], options), options)
+        return split_pairs(join_choices(data_rows(self._tables[about], options), options), options)
 
     def _attempt(self, options: ReadOptions) -> Reading:
         self.plan, self.others, self._guessed = None, [], None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -69,8 +70,9 @@ def numbers_in(
         number = to_number(text, column.decimal)
         code = coding.get(text, folded.get(key(text), None if number in absent else number))
         if code != code and not (is_blank(text) or text in known.no_answer):
-            mark = ",.".replace(column.decimal, "")
             place = cell_place(table, column, column.levels.first_row(text))
+            if is_number(text):
+                raise _other_mark(table, column, f"{text[:40]!r} ({place})")
             scale = ", nor an answer of its scale" * any(c is not None for c in coding.values())
             # A few letters among the numbers of several columns are a code, and no slip.
             is_code = (
@@ -79,13 +81,40 @@ def numbers_in(
             )
             raise Refusal(
                 f"{text[:40]!r} is not a number ({place}){scale}. Correct it if it is a slip.",
-                Way(f"the decimal mark is {mark!r}", {"decimal": mark})
-                if is_number(text)
-                else Way(f"{text[:40]!r} stands for no answer", {"missing": [text]}, (), is_code),
+                Way(f"{text[:40]!r} stands for no answer", {"missing": [text]}, (), is_code),
                 Way("the column is no data", {"exclude": [str(column.position)]}, is_answer=False),
             )
         numbers.append(np.nan if code is None else code)
     return column.levels.spread(numbers)
+
+
+def _other_mark(table: Table, column: Column, cell: str) -> Refusal:
+    """A spreadsheet in another language may have turned 1.234567 into 1.234.567, so never guess."""
+    ours, other = column.decimal, ",.".replace(column.decimal, "")
+    worded = [c for c in table.columns if not c.is_typed and c.is_numeric]
+    unfit = {
+        mark: [
+            c for c in worded if any(is_number(t) and isnan(to_number(t, mark)) for t in c.sample)
+        ]
+        for mark in (ours, other)
+    }
+    cause = f"{cell} is not a number, as the decimal mark was taken to be {ours!r}."
+    if not (unfit[ours] and unfit[other]):
+        return Refusal(
+            cause,
+            Way(f"it is {other!r}", {"decimal": other}),
+            Way("the column is no data", {"exclude": [str(column.position)]}, is_answer=False),
+        )
+    ways = (
+        Way(
+            f"{name_list([c.title for c in some], 3)} can be left out",
+            {"decimal": mark, "exclude": [str(c.position) for c in some]},
+        )
+        for mark, some in unfit.items()
+    )
+    return Refusal(
+        f"{cause} But {unfit[other][0]} needs that mark. Write all numbers alike.", *ways
+    )
 
 
 def cell_place(table: Table, column: Column, row: int) -> str:

@@ -1,6 +1,5 @@
 """Pair ratings by several respondents: long, a column per respondent or per pair, or stacked."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +20,8 @@ from mdscale.io.options import ReadOptions, flag
 from mdscale.io.plan import Plan
 from mdscale.io.planning import blocks, keys
 from mdscale.io.planning.draft import DOUBT, POSSIBLE, SURE, Claim, Draft
-from mdscale.io.planning.names import Parts, check_distinct, two_labels
+from mdscale.io.planning.names import check_distinct
+from mdscale.io.planning.pair_names import pair_headers
 from mdscale.io.refusal import Refusal
 from mdscale.io.table import Table
 
@@ -44,7 +44,7 @@ def claim(draft: Draft) -> Claim | None:
         )
         if n_values:
             return Claim(SURE if is_plain else POSSIBLE, "two columns name the same objects")
-    if len(table.columns) < 2000 and _pair_headers(draft.candidates()):
+    if len(table.columns) < 2000 and pair_headers(draft.candidates()):
         return Claim(SURE, "its columns are named for pairs")
     if len(table.columns) < 3 or table.tool or table.n_rows > 100_000:
         return None
@@ -72,7 +72,7 @@ def plan(draft: Draft) -> Plan:
     table, named, stated = draft.table, draft.named(), draft.options.values
     who: Column | None
     sides = () if blocks.matching_labels(table, table.columns) else keys.pair_columns(draft)
-    parts = {} if sides and len(named) != 4 else _pair_headers(draft.candidates())
+    parts = {} if sides and len(named) != 4 else pair_headers(draft.candidates())
     if not parts and (len(named) == 4 or (not sides and _is_bare_list(table))):
         who, *sides, value = named if len(named) == 4 else table.columns
         values = [value]
@@ -123,16 +123,6 @@ def _plan_stack(draft: Draft) -> str | None:
         draft.table = replace(table, columns=[*table.columns, source])
     draft.give_rows(source, repeated=True)
     return matrix.plan_cells(draft)
-
-
-def _pair_headers(columns: Sequence[Column]) -> dict[Column, Parts]:
-    """The columns named for two objects, if most are and the objects occur on both sides."""
-    parts = two_labels(columns, one_set=True)
-    first, second = ({pair[side] for pair in parts.values()} for side in (0, 1))
-    is_pairs = 2 * len(parts) > len(columns) and 2 * len(first & second) >= len(first | second) - 2
-    # 2.1 and 2.2 are questions. Few who rate pairs compare an object with itself.
-    n_alone = len({a for a, b in parts.values() if a == b})
-    return parts if is_pairs and first & second and n_alone in (0, len(first | second)) else {}
 
 
 def _is_bare_list(table: Table) -> bool:

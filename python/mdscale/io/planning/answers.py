@@ -31,8 +31,8 @@ class Answers:
 
     def __init__(self, column: Column, options: ReadOptions) -> None:
         self.column, self.keeps_codes, labels = column, options.keep_codes, column.value_labels
-        is_few = not column.is_typed and len(column.sample) <= 2 * _MOST_ANSWERS
-        cells = [*labels, *(column.levels.texts if is_few else column.sample)]
+        sample = column.answers(2 * _MOST_ANSWERS)
+        cells = [*labels, *sample]
         is_told = options.answers or options.missing
         spelt = {c: {key(c).removesuffix(".0"), key(labels.get(c, c))} for c in cells if is_told}
         texts, declared = set().union(*spelt.values()), set(map(key, options.missing))
@@ -43,7 +43,7 @@ class Answers:
         self.counts, self.words, self.numbers = Counter[str](), dict[str, str](), dict[str, float]()
         numbers = {cell: to_number(cell, column.decimal) for cell in cells if not is_blank(cell)}
         said = [cell for cell, n in numbers.items() if n != n and cell not in known.no_answer]
-        is_worded = sum(column.sample[cell] for cell in said) > (1 - MOST) * column.sample.total()
+        is_worded = sum(sample[cell] for cell in said) > (1 - MOST) * sample.total()
         amid_numbers = len(numbers) - len(said) > 2
         for cell, value in numbers.items():
             is_kept = cell in self.coded or (options.keep_codes and cell in labels)
@@ -56,7 +56,7 @@ class Answers:
                 continue
             words, number = scales.parts(cell, column.decimal, amid_numbers)
             words = scales.parts(labels[cell])[0] or labels[cell] if cell in labels else words
-            self.counts[cell], self.words[cell] = column.sample[cell], words or number_text(number)
+            self.counts[cell], self.words[cell] = sample[cell], words or number_text(number)
             self.numbers |= {cell: number} if math.isfinite(number) else {}
         self.used = +self.counts if labels else self.counts
         self.said = frozenset(self.words.values())
@@ -109,8 +109,7 @@ class Answers:
 
     @property
     def is_constant(self) -> bool:
-        cells = self.column.levels.texts if len(self.used) < 2 else self.used
-        return sum(not (is_blank(cell) or cell in self.absent) for cell in cells) < 2
+        return len(self.used) < 2
 
     def _kind(self) -> Kind:
         strays = [self.words[cell] for cell in self.counts if cell not in self.numbers]

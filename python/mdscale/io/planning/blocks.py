@@ -89,7 +89,8 @@ def looks_like_matrix(cells: Cells) -> bool:
     diagonal, is_square = np.nan_to_num(cells.diagonal()), cells.shape[0] == cells.shape[1]
     is_even = (diagonal == (diagonal[0] if is_square else 0)).all()
     is_symmetric = is_square and np.allclose(cells, cells.T, equal_nan=True)
-    return len(cells) > 1 and bool(is_triangle(cells) or is_even or is_symmetric)
+    has_numbers = len(cells) > 1 and np.isfinite(cells).any(axis=0).mean() >= 0.5
+    return has_numbers and bool(is_triangle(cells) or is_even or is_symmetric)
 
 
 def with_sources(draft: Draft) -> tuple[Table, Column | None]:

@@ -12,9 +12,9 @@ from mdscale.io.vocabulary import known
 def copies(items: Sequence[Answers]) -> list[Column]:
     """Columns that give an earlier one's answers other codes, as those of reversed items do."""
 
-    def pattern(own: Answers, n_rows: int) -> tuple[int, ...]:
+    def pattern(own: Answers) -> tuple[int, ...]:
         order: dict[str, int] = {}
-        answers = filter(own.counts.__contains__, own.column.texts(0, n_rows))
+        answers = filter(own.counts.__contains__, own.column.texts(0, 5000))
         return tuple(order.setdefault(answer, len(order)) for answer in answers)
 
     alike = defaultdict(list)
@@ -22,13 +22,11 @@ def copies(items: Sequence[Answers]) -> list[Column]:
         # Rare answers may agree by chance.
         counts = sorted(own.used.values())
         if own.kind != Kind.MEASURES and len(counts) > 2 and sum(counts[:-1]) >= 15:
-            alike[pattern(own, 50)].append(own)
-    return [
-        own.column
-        for first, *later in alike.values()
-        for own in later
-        if own.column.sample != first.column.sample and pattern(own, 5000) == pattern(first, 5000)
-    ]
+            alike[*counts].append(own)
+    first: dict[tuple[int, ...], Column] = {}
+    suspects = (own for same in alike.values() if same[1:] for own in same)
+    pairs = ((own.column, first.setdefault(pattern(own), own.column)) for own in suspects)
+    return [column for column, original in pairs if column.sample != original.sample]
 
 
 def attention_checks(items: Sequence[Answers]) -> list[Column]:

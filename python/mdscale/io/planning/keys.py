@@ -125,6 +125,8 @@ def grid_keys(draft: Draft) -> tuple[Column | None, list[Column]]:
     values = [column for column in draft.candidates() if column not in (who, *keys)]
     # Among many attributes, one may be called Value.
     is_long = len(values) < 2 or n_named > 1 or (len(values) < 8 and value_column(values))
+    # A respondent with one row for each brand has no more for its attributes.
+    is_long = is_long and not (who and keys[1:] and are_keys([who, keys[0]]))
     return who, keys[: 2 if is_long else 1]
 
 

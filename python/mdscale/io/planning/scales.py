@@ -30,7 +30,9 @@ def parts(answer: str, decimal: str = ".", amid_numbers: bool = False) -> tuple[
     So has ``Agree 4``, but only ``amid_numbers``, since ``Brand 4`` is a name.
     """
     if is_number(answer):
-        return "", to_number(answer, decimal)
+        # With a comma, it may list several choices. With dots, the other mark was meant.
+        other = to_number(answer, ",.".replace(decimal, "")) if "," not in answer else math.nan
+        return "", number if (number := to_number(answer, decimal)) == number else other
     if found := _LETTER_FIRST.fullmatch(answer[:200]):
         return words(found[2]), ord(found[1].lower()) - ord("a") + 1.0
     # So has "7 very good", whereas "7 or more" is not 7.
@@ -64,7 +66,7 @@ def scores(answers: frozenset[str]) -> dict[str, float] | None:
     found = _rates(answers) or _degrees(answers)
     # Two answers may be as strong only if they have the same words, or both stand in the middle.
     n_distinct = len(
-        {frozenset(answer.split()) for answer in answers if answer not in known.middle}
+        {tuple(sorted(answer.split())) for answer in answers if answer not in known.middle}
     )
     n_distinct += any(answer in known.middle for answer in answers)
     return found if found and len(set(found.values())) == n_distinct else None
