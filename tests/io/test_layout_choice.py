@@ -82,6 +82,10 @@ def community(n_samples=20, n_species=30):
     return pd.DataFrame(counts).add_prefix("sp").rename(index=lambda i: f"plot {chr(65 + i)}")
 
 
+def by_first_way(source):
+    return mds.read(source, **mds.inspect(source).ways[0].options).data
+
+
 def test_species_in_rows_are_not_mapped_as_samples_unasked(save):
     counts = community()
     assert mds.read(save(counts.reset_index(names=""))).layout == "community"
@@ -119,9 +123,7 @@ def test_numbers_that_describe_the_samples_are_not_mapped_as_species(save):
     path = save(counts.assign(transect=[4, 9] * 10).reset_index(names="site"))
     assert list(mds.read(path).data) == list(counts)
     site = pd.DataFrame({"pH": RNG.random(20) + 5, "soil": ["clay", "sand"] * 10}, counts.index)
-    ways = mds.inspect(path := save(site.join(counts).reset_index(names="site"))).ways
-    (way,) = (way for way in ways if "are species" in way.meaning and "columns" in way.options)
-    assert list(mds.read(path, **way.options).data) == list(counts)
+    assert list(by_first_way(save(site.join(counts).reset_index(names="site")))) == list(counts)
 
 
 def test_the_factors_of_a_balanced_panel_are_no_attributes(save):
@@ -205,8 +207,7 @@ def test_species_with_gaps_for_zeros_are_told_from_the_sites_own_columns(save):
     counts = community().replace(0, np.nan).dropna(axis=1, how="all")
     site = pd.DataFrame({"warmth": [5.5, 7.25] * 10, "longitude": -RNG.random(20)}, counts.index)
     path = save(site.join(counts).reset_index(names="site"))
-    (way,) = (way for way in mds.inspect(path).ways if "columns" in way.options)
-    assert list(mds.read(path, **way.options).data) == list(counts)
+    assert list(by_first_way(path)) == list(counts)
 
 
 def test_a_sparse_long_table_is_not_read_as_one_species_called_count(save):
@@ -304,6 +305,9 @@ def test_an_attribute_called_value_does_not_make_a_grid_long(save):
     assert list(mds.read(save(table)).data.attributes) == names
 
 
+EPITHETS = ["annua", "alba", "nigra", "flava", "montana", "major", "minor", "pratensis"]
+
+
 def species_along_a_gradient():
     nearness = np.exp(-((np.linspace(0, 1, 30)[:, None] - np.linspace(0, 1, 16)) ** 2) / 0.03)
     counts = np.random.default_rng(0).poisson(nearness * np.geomspace(8, 90, 16))
@@ -312,12 +316,46 @@ def species_along_a_gradient():
 
 @pytest.mark.parametrize("place", [0, 16])
 @pytest.mark.parametrize("values", [np.geomspace(0.1, 40, 30), np.arange(300, 900, 20)[::-1]])
-def test_a_measurement_beside_the_species_is_asked_about(place, values):
+def test_a_measurement_beside_the_species_is_no_species(place, values):
     table = species_along_a_gradient()
     table.insert(place, "measured", values)
-    found = mds.inspect(table)
-    (way,) = (way for way in found.ways if way.meaning.startswith("only"))
-    assert list(mds.read(table, **way.options).data) == [f"sp{i}" for i in range(16)]
+    assert list(by_first_way(table)) == [f"sp{i}" for i in range(16)]
+    said = mds.inspect(table, layout="community").ways[0]
+    assert list(mds.read(table, **said.options).data) == [f"sp{i}" for i in range(16)]
+
+
+def test_a_fact_about_the_sites_that_has_zeros_is_asked_about():
+    table = species_along_a_gradient()
+    table.insert(0, "slope", np.arange(30) % 4 * 7)
+    with pytest.raises(mds.InputError, match="'slope' may describe the samples"):
+        mds.read(table, layout="community")
+    offered = [mds.read(table, **way.options).data.shape for way in mds.inspect(table).ways[:2]]
+    assert offered == [(30, 16), (30, 17)]
+
+
+@pytest.mark.parametrize("code", ["OTU_{}", "ASV{}", "{:032x}"])
+def test_rows_that_are_coded_as_taxa_are_species_under_any_header(save, code):
+    counts = species_along_a_gradient().set_axis(
+        [code.format(i + 2**127) for i in range(16)], axis=1
+    )
+    turned = counts.T.assign(Sum=counts.sum())
+    np.testing.assert_array_equal(mds.read(save(turned.reset_index(names=""))).data, counts)
+
+
+def test_a_list_of_latin_names_in_plots_is_not_mapped_by_its_codes():
+    names = [f"{genus} {end}" for genus in ("Poa", "Carex") for end in EPITHETS]
+    seen = (species_along_a_gradient().set_axis(names, axis=1) > 0).astype(int)
+    rows = seen.rename_axis(index="releve", columns="nom").stack().loc[lambda s: s > 0]
+    table = rows.index.to_frame(index=False)
+    table["cd_nom"] = 80_000 + 37 * pd.factorize(table["nom"])[0]
+    np.testing.assert_array_equal(by_first_way(table)[names], seen)
+
+
+def test_years_sites_and_taxa_are_not_taken_for_respondents_brands_and_attributes():
+    counts = species_along_a_gradient()
+    places = pd.MultiIndex.from_product([range(2001, 2011), list("ABC")], names=["year", "site"])
+    table = counts.set_axis(places).rename_axis(columns="tax").stack().reset_index(name="cover")
+    np.testing.assert_array_equal(by_first_way(table), counts)
 
 
 def test_a_species_that_is_everywhere_is_still_a_species():
@@ -338,8 +376,8 @@ def test_a_code_in_several_columns_does_not_hide_the_layout_that_fits():
     table = species_along_a_gradient().astype(object)
     table.insert(0, "pH", np.linspace(4, 8, 30))
     table.iloc[7, 3:6] = "NC"
-    offered = [way.options for way in mds.inspect(table).ways]
-    assert {"layout": "community", "missing": ("NC",), "columns": ("sp*",)} in offered
+    found = by_first_way(table)
+    assert (list(found), found.isna().sum().sum()) == (list(table)[1:], 3)
 
 
 def test_a_total_shows_which_columns_are_the_species_and_richness_is_none():
@@ -347,8 +385,7 @@ def test_a_total_shows_which_columns_are_the_species_and_richness_is_none():
     table = counts.assign(n=counts.sum(axis=1), s=(counts > 0).sum(axis=1))
     assert list(mds.read(table).data) == list(counts)
     table.insert(0, "slope", np.arange(30) % 7 * 4)
-    (way,) = (way for way in mds.inspect(table).ways if way.meaning.startswith("only"))
-    assert list(mds.read(table, **way.options).data) == list(counts)
+    assert list(by_first_way(table)) == list(counts)
 
 
 def test_several_columns_may_name_a_sample_together():

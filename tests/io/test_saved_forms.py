@@ -300,3 +300,34 @@ def test_a_pair_may_stand_in_one_cell(save, joint):
     raters = pd.concat([table.assign(judge=i, distance=table["distance"] + i) for i in (0, 2)])
     pooled = mds.read_dissimilarities(save(raters[["judge", "pair", "distance"]]))
     np.testing.assert_array_equal(pooled.condensed, table["distance"] + 1)
+
+
+def test_utf_16_needs_no_byte_order_mark(save):
+    assert list(mds.read(save(SQUARE, encoding="utf-16-le")).data.condensed) == [1, 2, 3]
+
+
+def test_a_square_may_have_ids_after_its_labels(save):
+    square = np.abs(np.subtract.outer(*[np.arange(5) ** 2] * 2)) / 10
+    text = as_text(
+        [[name, 900 + i, *row] for i, (name, row) in enumerate(zip("ABCDE", square, strict=True))]
+    )
+    np.testing.assert_array_equal(
+        mds.read(save(text)).data.condensed, square[np.triu_indices(5, 1)]
+    )
+
+
+def test_facts_about_each_side_of_a_pair_are_no_respondents(save):
+    x = dict(zip("ABCDEF", [0.5, 1.5, 4, 9, 11, 20], strict=True))
+    rows = [[a, b, x[a], x[b], x[b] - x[a]] for a, b in combinations(x, 2)]
+    path = save(as_text([["town_1", "town_2", "lon1", "lon2", "d"], *rows]))
+    found = mds.read(path, values="dissimilarity")
+    assert (found.layout, list(found.data.condensed)) == ("pairs", [row[-1] for row in rows])
+
+
+@pytest.mark.parametrize("is_padded", [True, False])
+def test_a_pile_s_cards_may_each_have_a_cell(save, is_padded):
+    piles = [[1, "hot", 1, 2, 3], [1, "cold", 4, 5], [2, "dear", 1, 2], [2, "cheap", 3, 4, 5]]
+    piles += [[3, "mine", 1, 2, 3, 4], [3, "odd", 5]]
+    text = as_text([row + [""] * (6 - len(row)) * is_padded for row in piles])
+    expected = np.array([0, 1, 2, 3, 1, 2, 3, 1, 2, 1]) / 3
+    np.testing.assert_allclose(mds.read_dissimilarities(save(text)).condensed, expected)

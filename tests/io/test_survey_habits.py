@@ -359,3 +359,45 @@ def test_a_grid_of_just_about_right_answers_is_coded_in_order(save, scale):
     for i, taste in enumerate(["sweet", "salty", "sour", "crunchy"]):
         frame[taste] = [scale[code - 1].format(taste) for code in RATED[:, i]]
     np.testing.assert_array_equal(mds.read(save(frame)).data.values, RATED[:, :4].reshape(50, 4, 4))
+
+
+def test_items_from_0_to_10_are_one_battery_whether_or_not_they_were_given_0(save):
+    rated = np.clip(np.rint(5 + 2.5 * SCORES), [0] * 6 + [1] * 6, 10).astype(int)
+    frame = block("Q1", rated[:, :6]).join(block("Q2", rated[:, 6:]))
+    np.testing.assert_array_equal(mds.read(save(frame)).data.values, rated)
+
+
+def test_a_rated_battery_comes_before_a_slightly_longer_list_of_choices(save):
+    frame = block("Q1", TICKS * 1).join(block("Q2", RATED[:, :5]))
+    np.testing.assert_array_equal(mds.read(save(frame)).data.values, RATED[:, :5])
+
+
+def test_a_timer_s_count_of_clicks_stays_with_its_timer(save):
+    timer = block("T1", np.c_[np.exp(SCORES[:, :3]).round(3), RATED[:, 11]])
+    frame = timer.join(block("Q1", RATED[:, :6]))
+    np.testing.assert_array_equal(mds.read(save(frame)).data.values, RATED[:, :6])
+
+
+def test_small_tables_typed_below_the_answers_are_no_respondents(save):
+    text = block("Q1", np.tile(RATED, 2)).to_csv(index=False) + "," * 23 + "\n"
+    text += "".join(row + "," * 21 + "\n" for row in (",Right,Wrong", "Guessed,114,21", "Knew,3,2"))
+    np.testing.assert_array_equal(mds.read(save(text)).data.values, np.tile(RATED, 2))
+
+
+def test_a_remark_under_the_header_is_offered_as_more_header(save):
+    top, rest = block("Q1", RATED).to_csv(index=False).split("\n", 1)
+    path = save(f"{top}\n,,About the shop{',' * 9}\n{rest}")
+    assert mds.inspect(path).ways[0].options["header_rows"] == 2
+    np.testing.assert_array_equal(first_way(path).values, RATED)
+
+
+def test_a_product_s_code_and_price_are_no_attributes(save):
+    frame = pd.DataFrame({"consumer": np.repeat(range(50), 4), "product": list("ABCD") * 50})
+    frame = frame.assign(cost=[2, 5, 3, 4] * 50).join(pd.DataFrame(RATED[:, :6], columns=CHOICES))
+    assert list(mds.read(save(frame)).data.attributes) == CHOICES
+
+
+def test_people_who_answered_twice_are_not_taken_to_have_compared_brands(save):
+    frame = pd.DataFrame({"participant": np.repeat(range(100), 2), "entered_by": list("ABCD") * 50})
+    offered = [way.options for way in mds.inspect(save(frame.join(block("Q1", RATED)))).ways]
+    assert {"layout": "questionnaire"} in offered

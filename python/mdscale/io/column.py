@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import filterfalse
 
 import numpy as np
 import pyarrow as pa
@@ -114,14 +113,17 @@ class Column:
         return counts
 
     def answers(self, most: int) -> Counter[str]:
-        """The sample and, if that has few texts, once each any that first comes after it."""
+        """The sample or, if that has few texts, one in proportion to all rows, with every text."""
         if len(self.sample) > most or len(self.cells) <= _SAMPLE:
             return self.sample
         if self.is_typed:
-            return self.sample | Counter(
-                filter(None, map(self._text, self.cells.unique().tolist()))
-            )
-        return self.sample | Counter(filterfalse(is_blank, self.levels.texts))
+            cells, times = (part.to_pylist() for part in self.cells.value_counts().flatten())
+            texts = list(map(self._text, cells))
+        else:
+            texts, times = self.levels.texts, np.bincount(self.levels.codes).tolist()
+        counts = {text: n for text, n in zip(texts, times, strict=True) if not is_blank(text)}
+        share = min(1, _SAMPLE / (sum(counts.values()) or 1))
+        return Counter({text: max(1, round(n * share)) for text, n in counts.items()})
 
     @cached_property
     def first(self) -> str:

@@ -16,6 +16,7 @@ from mdscale.errors import InputError, name_list
 from mdscale.io.cells import brief, clean, key
 from mdscale.io.column import Column
 from mdscale.io.plan import Field
+from mdscale.io.refusal import Refusal, Way
 
 HEAD_ROWS = 30
 
@@ -109,9 +110,10 @@ class Table:
         for column in (column for column in self.columns if column.position > expected):
             wrong |= column.cells.is_valid().to_numpy()
         for row in np.flatnonzero(wrong)[:1]:
-            raise InputError(
+            raise Refusal(
                 f"{self.place(row).capitalize()} has {self.lengths[row]} cells, {expected} "
-                "expected. The file may be cut short, or a separator lost or left unquoted there."
+                "expected. The file may be cut short, or a separator lost or left unquoted there.",
+                *(Way(f"cells end at {s!r}", {"separator": s}, is_answer=False) for s in ",;\t"),
             )
 
 

@@ -1,7 +1,7 @@
 """The columns of values as numbers, coded as the plan says and checked against their scale."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from math import isnan
 from typing import Any
 
@@ -20,7 +20,7 @@ from mdscale.io.vocabulary import known
 from mdscale.runtime.blocks import in_threads
 
 _WORTH_THREADS, _BLOCK_CELLS = 1 << 22, 1 << 17
-MOST_POINTS, _MOST_CODES = 13, 3
+MOST_POINTS, _MOST_CODES, _MOST_HEADER_ROWS = 13, 3, 6
 MISSING_CODES = {
     -9,
     -8,
@@ -70,7 +70,7 @@ def numbers_in(
         number = to_number(text, column.decimal)
         code = coding.get(text, folded.get(key(text), None if number in absent else number))
         if code != code and not (is_blank(text) or text in known.no_answer):
-            place = cell_place(table, column, column.levels.first_row(text))
+            place = cell_place(table, column, row := column.levels.first_row(text))
             if is_number(text):
                 raise _other_mark(table, column, f"{text[:40]!r} ({place})")
             scale = ", nor an answer of its scale" * any(c is not None for c in coding.values())
@@ -81,11 +81,20 @@ def numbers_in(
             )
             raise Refusal(
                 f"{text[:40]!r} is not a number ({place}){scale}. Correct it if it is a slip.",
+                *_longer_header(table) if row < _MOST_HEADER_ROWS else (),
                 Way(f"{text[:40]!r} stands for no answer", {"missing": [text]}, (), is_code),
                 Way("the column is no data", {"exclude": [str(column.position)]}, is_answer=False),
             )
         numbers.append(np.nan if code is None else code)
     return column.levels.spread(numbers)
+
+
+def _longer_header(table: Table) -> list[Way]:
+    """A way past the first rows, if they hold words and no numbers."""
+    rows = map(table.row, range(min(table.n_rows, _MOST_HEADER_ROWS)))
+    n_rows = len(list(takewhile(lambda cells: not any(map(is_number, cells)), rows)))
+    way = Way("the header goes on below its first row", {"header_rows": table.header_rows + n_rows})
+    return [way] * (n_rows > 0)
 
 
 def _other_mark(table: Table, column: Column, cell: str) -> Refusal:

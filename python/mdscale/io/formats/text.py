@@ -66,7 +66,7 @@ def _as_utf8(data: Bytes, path: Path, given: str | None) -> tuple[Bytes, list[st
     import chardet
 
     data = bytes(data)
-    known = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    known = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
     found = (
         given or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
     )
@@ -75,7 +75,8 @@ def _as_utf8(data: Bytes, path: Path, given: str | None) -> tuple[Bytes, list[st
             data = data.decode(found or "").encode()
     except (ValueError, LookupError) as error:
         problem = f"'{path}' cannot be read as {found} text ({error})"
-        raise InputError(f"{problem}. Name its encoding with {flag('encoding')}.") from error
+        way = Way("some wrong accents in its names will do", {"encoding": "latin-1"})
+        raise Refusal(f"{problem}. Name its encoding with {flag('encoding')}.", way) from error
     if found is None or b"\0" in data:
         raise InputError(
             f"'{path}' is a binary file, not text. A workbook or an SPSS, Stata or Parquet file "

@@ -34,6 +34,8 @@ def claim(draft: Draft) -> Claim | None:
     if not draft.options.columns and _placements(draft):
         return Claim(SURE, "it has columns of sorters, cards and piles")
     table = draft.table
+    if _has_piles_across(table):
+        return Claim(SURE, "each row is a pile, and no sorter has a card twice")
     if sum(name.endswith("_GROUP") for name in table.names) > 1 and table.tool:
         return Claim(DOUBT)
     if len(table.columns) == 3 and draft.is_long and _are_placements(table, table.columns):
@@ -68,7 +70,32 @@ def claim(draft: Draft) -> Claim | None:
     return Claim(POSSIBLE) if len(cells) < 2 * len(best.members) else None
 
 
+def _has_piles_across(table: Table) -> bool:
+    """Whether each row has a sorter, a pile's name and then its cards, as in concept mapping."""
+    who = table.columns[0]
+    if (
+        table.has_header
+        or who.is_distinct
+        or not 4 < len(table.columns) < 300
+        or table.n_rows > 5000
+    ):
+        return False
+    cells = np.transpose([column.levels.per_row() for column in table.columns[2:]])
+    row, at = np.nonzero(cells != "")
+    placed = set(zip(who.levels.codes[row], cells[row, at], strict=True))
+    n_cards = len({card for _, card in placed})
+    return len(placed) > max(0.98 * len(row), 0.8 * n_cards * len(who.levels.texts), 2 * n_cards)
+
+
 def plan(draft: Draft) -> Plan:
+    if _has_piles_across(draft.table):
+        who, pile, *cards = draft.table.columns
+        draft.give_rows(who, repeated=True)
+        draft.give(pile, "pile")
+        for column in cards:
+            draft.give(column, VALUE)
+        form = "a card sort with a row for each pile"
+        return draft.finish("cardsort", form, True, separator=";", numbered=True)
     if not (placement := _placements(draft)):
         return _plan_wide(draft)
     who, card, pile = placement
@@ -163,14 +190,16 @@ def _pile(text: str) -> str:
 def build(table: Table, plan: Plan, options: ReadOptions) -> Reading:
     people, absent = People(table, plan, options), set(map(key, plan.missing))
     if plan.separator:
-        # Each cell is one pile.
+        # Each cell is one pile, unless each row is.
         ticks, cards = listed(table, plan, known.unsorted.__contains__)
         row, card, column = np.nonzero(ticks == 1)
         places = pd.MultiIndex.from_arrays([people.axis[0].codes[row], card])
         for _, twice in places[places.duplicated()][:1]:
             raise InputError(f"A sorter put {cards[twice]!r} in two piles. Keep one.")
         piles = np.full((len(people.labels), len(cards)), np.nan)
-        piles[people.axis[0].codes[row], card] = row * ticks.shape[2] + column
+        piles[people.axis[0].codes[row], card] = row * ticks.shape[2] + column * (
+            not plan.having("pile")
+        )
     else:
         numbers: dict[str, int] = {}
 

@@ -28,6 +28,7 @@ from mdscale.io.planning.keys import (
     value_column,
 )
 from mdscale.io.planning.lists import list_columns, list_separator
+from mdscale.io.planning.long_tables import species_ways
 from mdscale.io.planning.names import Parts, check_distinct, choosing, item_names, without_shared
 from mdscale.io.planning.roles import EMPTY
 from mdscale.io.refusal import Refusal, Way
@@ -48,12 +49,18 @@ def claim(draft: Draft) -> Claim | None:
         if keys[0].name in known.brand and not table.tool:
             return Claim(SURE, reason)
         answers = [column for column in values if not is_per_person(column, who)]
-        if len(keys[0].levels.texts) < 3 or not _are_answers(draft, answers):
+        if not 3 <= len(keys[0].levels.texts) <= table.n_rows / 2 or not _are_answers(
+            draft, answers
+        ):
             return Claim(POSSIBLE)
         # Plots with several traps have such keys too, and counts that are mostly 0.
         cells = corner(answers[:40], 100)
         are_counts = (cells == 0).mean() > 0.5 and (cells > 12).any()
-        is_said = who.name in known.people or (who is table.columns[0] and not are_counts)
+        is_first = who is table.columns[0] and not (are_counts or species_ways(draft))
+        is_said = is_first or who.name in known.people
+        # With few rows each, respondents may have answered twice, and compared no brands.
+        if is_said and not table.tool and 3 * len(who.levels.texts) > table.n_rows:
+            return Claim(DOUBT, reason)
         return Claim(SURE if is_said and not table.tool else LIKELY, reason)
     parts = crossed(draft.candidates(EMPTY)) if len(values) < 5000 else {}
     sides = [{own[side] for own in parts.values()} for side in (0, 1)]
@@ -66,24 +73,24 @@ def claim(draft: Draft) -> Claim | None:
         is_likely = is_counts and draft.has_named_rows()
         return Claim(LIKELY if is_likely else POSSIBLE, "it is a table of counts")
     if not (keys and keys[0].name in known.brand):
-        return _claim_experiment(draft, values) or _claim_lists(draft)
+        return _claim_experiment(draft, who, values) or _claim_lists(draft)
     if table.tool or len(values) < 2 or not _are_answers(draft, values):
         return Claim(POSSIBLE)
     # The brand that each respondent uses would not come up equally often.
     return Claim(SURE if is_balanced(keys[0]) else DOUBT, "each brand has as many rows of ratings")
 
 
-def _claim_experiment(draft: Draft, values: list[Column]) -> Claim | None:
+def _claim_experiment(draft: Draft, who: Column | None, values: list[Column]) -> Claim | None:
     """Rows that go through a few things equally often are an experiment's, not a survey's."""
     few = (c for c in draft.candidates()[:8] if 3 < len(c.sample) < draft.table.n_rows / 3)
     ways = [
         Way(f"the brands are in {column}", {"layout": "grid", "brand_column": column.title})
-        for column in filter(is_balanced, few)
+        for column in few
+        if is_balanced(column) or (who and column is not who and are_keys([who, column]))
     ]
-    is_survey = draft.table.tool or draft.respondent(False)
-    return (
-        Claim(DOUBT, ways=ways) if ways and not is_survey and _are_answers(draft, values) else None
-    )
+    if not ways or draft.table.tool or draft.respondent(False):
+        return None
+    return Claim(DOUBT, ways=ways) if draft.is_long or _are_answers(draft, values) else None
 
 
 def _claim_lists(draft: Draft) -> Claim | None:
@@ -92,7 +99,11 @@ def _claim_lists(draft: Draft) -> Claim | None:
     n_lists = sum("," not in separator and bool(list_separator([column])) for column in lists)
     if n_lists < 3:
         return None
-    return Claim(DOUBT if n_lists >= len(draft.batteries[0].members) else POSSIBLE)
+    name = item_names(lists)[0]
+    way = Way(
+        f"{name!r} is a brand, and its cells list attributes", {"layout": "grid", "brand": name}
+    )
+    return Claim(DOUBT if n_lists >= len(draft.batteries[0].members) else POSSIBLE, ways=[way])
 
 
 def _are_answers(draft: Draft, columns: list[Column]) -> bool:
@@ -177,14 +188,19 @@ def _attributes(
     draft: Draft, columns: list[Column], who: Column | None, brands: Column, is_summary: bool
 ) -> list[Column]:
     factors = [column for column in columns[:12] if is_balanced(column, brands)]
-    factors += [c for c in columns[:12] if c.name in known.brand and is_per_person(c, brands)]
+    # What every respondent says alike of each brand is a fact, such as its code or its price.
+    is_repeated = draft.table.n_rows >= 8 * len(brands.levels.texts)
+    facts = [
+        c for c in columns if (is_repeated or c.name in known.brand) and is_per_person(c, brands)
+    ]
+    factors += facts * (2 * len(facts) < len(columns))
     for column in columns:
         if is_spare(column.name) or column.name in known.total or column.name in known.base:
             draft.leave_out([column], "totals, nets or bases")
         elif (
             column in factors or column.name in known.design or (who and is_per_person(column, who))
         ):
-            draft.leave_out([column], "about the session or the respondent")
+            draft.leave_out([column], "about the session, the respondent or the brand")
     columns = [column for column in columns if column.position not in draft.fields]
     kept = {column for column in columns if column.is_numeric}
     if not is_summary:

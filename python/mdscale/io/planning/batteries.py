@@ -39,8 +39,9 @@ def batteries(
             tops = Counter(max(own.numbers.values()) for own in battery.members)
             is_slider = 2 * max(tops.values()) > max(tops.total(), 2)
             size *= 1 if is_slider else 0.4 if max(tops) <= 100 else 0.1
-        size *= battery.kind != Kind.TEXT
-        score = size + 0.1 * (not battery.is_nominal) - 0.05 * battery.is_binary
+        # A yes or no says less than a rating, and may be one choice of a single question.
+        size *= 0 if battery.kind == Kind.TEXT else 0.6 if battery.is_binary else 1
+        score = size + 0.1 * (not battery.is_nominal)
         return battery.kind == Kind.GIVEN and len(battery.members) > 1, score
 
     return sorted(found, key=rank, reverse=True)
@@ -83,7 +84,8 @@ def _by_points(
     """The columns on each range of codes. Other words at its top, or a gap, make another scale."""
     coded, by_scale = [own for own in answers if own.kind == Kind.POINTS], defaultdict(list)
     for (low, high), block in blocks(coded, places, rows, runs):
-        low += low == 0 and is_stray_zero(tally(block))
+        # Items from 0 to 10 on which nobody gave 0 are on no other scale.
+        low += low == 0 and (high > 8 or is_stray_zero(tally(block)))
         # Some tools code a later battery from 18 to 22, say.
         shift = max(low - 1, 0) if block[0].column in rows else 0
         tops = [scales.topic(words := own.words_at(high)) or words for own in block]

@@ -59,6 +59,10 @@ def split_labels(
     spare = spare if labels and any(c.name.lower() == "sd" for c in spare) else []
     spare += [c for c in values[table.n_rows :][-1:] if c.name in known.total]
     values = [c for c in values if c not in spare or loose(c.name) in objects]
+    # Ids may stand between the labels and a square that has no header.
+    if 0 < (n_ids := len(values) - table.n_rows) < 3 < table.n_rows and not matched:
+        square = corner(values[n_ids:][:20], 20)
+        values = values[n_ids * np.allclose(square, square.T) :]
     # Beside row labels, a header such as V1, V2, … only numbers the columns.
     return labels, values, table.has_header and (matched is not None or labels is None)
 

@@ -83,6 +83,9 @@ def pair_values(draft: Draft, *taken: Column | None) -> list[Column]:
     """The column whose name says that it holds the values, or else all that could."""
     rest = [column for column in draft.free() if column not in taken]
     numeric = [column for column in rest if column.is_numeric and not draft.aside(column)]
+    # A town's code or latitude goes with one side of the pair.
+    sides = [c for c in taken[-2:] if c and len(numeric) > 1 and len(c.sample) > 3]
+    numeric = [c for c in numeric if not any(is_per_person(c, side) for side in sides)] or numeric
     return [named] if (named := value_column(rest)) else numeric or rest[-1:] * (len(rest) < 3)
 
 

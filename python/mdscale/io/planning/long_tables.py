@@ -1,21 +1,26 @@
 """Tables with a row for each object and feature: respondent and product, or sample and species."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 import pyarrow as pa
 
+from mdscale.errors import name_list
 from mdscale.io.building.arrays import are_keys
 from mdscale.io.cells import is_blank
 from mdscale.io.column import Column
 from mdscale.io.plan import VALUE, Plan
 from mdscale.io.planning.draft import Draft
+from mdscale.io.planning.keys import is_per_person
 from mdscale.io.refusal import Way
 from mdscale.io.table import named
 from mdscale.io.vocabulary import known
 
 _AND = " + "
+_LATIN = re.compile(r"[A-Z][a-z]{2,}[ _.][a-z]{2,}(a|us|um|is|i|ae|ns|es|on|or|x)\b.*")
 
 
 def long_columns(draft: Draft, layout: str = "features") -> list[Column]:
@@ -32,7 +37,8 @@ def long_columns(draft: Draft, layout: str = "features") -> list[Column]:
     found = given or list(dict.fromkeys([who, *rest] if who else rest))
     is_long = len(found) == 3 and found[2].is_numeric and (who or layout == "community")
     is_keyed = is_long and (not found[1].is_numeric or found[1].name in known.brand)
-    return found if is_keyed and are_keys(found[:2]) else []
+    is_code = is_keyed and layout == "community" and is_per_person(found[2], found[1])
+    return found if is_keyed and not is_code and are_keys(found[:2]) else []
 
 
 def _as_fitted(draft: Draft) -> list[Column]:
@@ -67,45 +73,71 @@ def give_long(draft: Draft, columns: Sequence[Column]) -> None:
 
 def species_ways(draft: Draft) -> list[Way]:
     """Ways to read a row for each sample and species, or for each animal, among other columns."""
-    free, n_rows = draft.free()[:60], draft.table.n_rows
+    free, n_rows = [c for c in draft.free()[:60] if not c.is_empty], draft.table.n_rows
+    words = [c for c in free if not (c.is_numeric or draft.aside(c) or c.is_distinct)]
     # In a wide table, "tree species" describes the site.
     taxa = [
-        c for c in free if c.name in known.taxon or (c.name in known.some_taxon and not free[12:])
+        c for c in words if c.name in known.taxon or (c.name in known.some_taxon and not free[12:])
     ]
-    taxa = [column for column in taxa if not column.is_numeric and len(column.levels.texts) > 5]
+    taxa = [c for c in taxa or filter(_are_latin, words) if len(c.levels.texts) > 5]
     ids = [column for column in free if column.name in known.id or column.name in known.unit]
     # With one column of numbers, a table that is said to be of species can only be long.
     is_said = draft.options.layout and sum(column.is_numeric for column in draft.candidates()) < 2
     has_ids = ids and len(free) <= 20 and not any(c.is_distinct for c in ids if c.name)
     if not (taxa or has_ids or is_said):
         return []
-    words = [column for column in free if not (column.is_numeric or draft.aside(column))]
-    singles, species = (
-        [c for c in some if 2 < len(c.levels.texts) < n_rows / (1 if is_said else 3)]
-        for some in (
-            dict.fromkeys(ids + free[: 4 * bool(taxa or is_said)]),
-            taxa or [c for c in words if len(c.sample) > 4],
-        )
-    )
-    kinds = (known.value, known.total, known.count)
-    headed = [[c] for c in free if c.is_numeric and any(c.name in kind for kind in kinds)]
-    following = [[b] for a, b in pairwise(free) if a in taxa[:1] and b.is_numeric]
-    counts = headed[:2] or (following or [free[2:]] * (len(free) == 3)) + [[]] * bool(taxa)
-    # Plot 1 may be at every site, so the columns before the species may name a sample together.
-    before = [c for c in free[: free.index(taxa[0]) if taxa else 0] if len(c.sample) > 1]
-    before = [c for c in before if [c] not in headed and not c.is_distinct]
-    together = [before] * (1 < len(before) < 8 and _n_combinations(before) < n_rows / 2)
-    return [
-        Way(
-            f"the samples are in {' and '.join(map(str, sample))}, the species in {kind}"
-            + "".join(f", and the counts in {column}" for column in count),
-            {"layout": "community", "columns": [c.title for c in (*sample, kind, *count)]},
-        )
+    # Of genus and species, the finer is meant.
+    kinds = sorted(taxa, key=lambda c: -len(c.sample) * c.fill)[:1]
+    most = n_rows / (1 if is_said else 3)
+    kinds = kinds or [c for c in words[::-1] if 4 < len(c.levels.texts) < most]
+    amounts = [c for c in free if c.is_numeric and c not in ids]
+    headed = [c for c in amounts if c.name in known.value or c.name in known.total]
+    headed = [c for c in amounts if c in headed or (c.name in known.count and c.is_whole)]
+    following = [b for a, b in pairwise(free) if a in kinds[:1] and b in amounts] * bool(taxa)
+    # A number that goes with each species is its code.
+    unnamed = [c for c in following or free[2:] * (len(free) == 3) if c in amounts]
+    unnamed = [c for c in unnamed if not any(is_per_person(c, kind) for kind in taxa[:1])]
+    counts = [[c] for c in headed[:2] or unnamed]
+    counts += [[]] * bool(taxa and not headed)
+    keys = ids + [c for c in free if (taxa or is_said) and [c] not in counts and c.is_whole]
+    keys = [c for c in dict.fromkeys(keys) if 2 < len(c.levels.texts) < most]
+    ways = [
+        (count, sample, kind)
+        for kind in kinds
+        for sample in _samples(keys, ids, kind, free)
         for count in counts
-        for sample in together + [[column] for column in singles]
-        for kind in (taxa[:1] if count in following and not headed else species)
         if len({*sample, kind, *count}) == len(sample) + 1 + len(count)
     ]
+    return [
+        Way(
+            f"the samples are in {name_list([c.title for c in sample], 8)}, the species in {kind}, "
+            + (f"and the counts in {count[0]}" if count else "and each row is one find"),
+            {"layout": "community", "columns": [c.title for c in (*sample, kind, *count)]},
+        )
+        for count, sample, kind in ways
+    ]
+
+
+def _are_latin(column: Column) -> bool:
+    """Whether the cells are many names such as Poa annua, which recur."""
+    is_many = 10 < len(column.sample) < 0.8 * column.sample.total()
+    return is_many and column.mostly(_LATIN.fullmatch)
+
+
+def _samples(
+    keys: list[Column], ids: list[Column], kind: Column, free: list[Column]
+) -> list[list[Column]]:
+    """The columns that may name the samples, likeliest first, and each way of grouping once."""
+    keys = [c for c in keys if c is not kind and not is_per_person(c, kind)]
+    # A sample's rows lie together.
+    together = [c for c in keys if np.count_nonzero(np.diff(c.levels.codes)) < len(c.cells) / 2]
+    likely = sorted(keys, key=lambda c: (c not in together, c not in ids, c.is_numeric))
+    # Plot 1 may be at every site, so the columns before the species may name a sample together.
+    before = [c for c in free[: free.index(kind)] if len(c.sample) > 1 and not c.is_distinct]
+    before = [c for c in before if c.is_whole and not is_per_person(c, kind)]
+    is_joint = 1 < len(before) < 8 and _n_combinations(before) < len(kind.cells) / 2
+    found = {c.levels.codes.tobytes(): [c] for c in likely[::-1]}
+    return [before] * is_joint + [[c] for c in likely if [c] in found.values()]
 
 
 def _n_combinations(columns: Sequence[Column]) -> int:

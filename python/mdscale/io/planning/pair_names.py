@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import pyarrow as pa
 
@@ -19,6 +20,7 @@ def pair_headers(columns: Sequence[Column]) -> dict[Column, Parts]:
     is_pairs = 2 * len(parts) > len(columns) and 2 * len(first & second) >= len(first | second) - 2
     # 2.1 and 2.2 are questions. Few who rate pairs compare an object with itself.
     n_alone = len({a for a, b in parts.values() if a == b})
+    is_pairs = is_pairs and 8 * len(parts) > len(first | second) ** 2
     return parts if is_pairs and first & second and n_alone in (0, len(first | second)) else {}
 
 
@@ -31,8 +33,7 @@ def split_pairs(table: Table, options: ReadOptions) -> Table:
             continue
         named = [Column(column.cells, name=text) for text in column.levels.texts]
         pairs = list(pair_headers(named).values())
-        objects = {name for pair in pairs for name in pair}
-        if len(named) == len(pairs) > len(objects) ** 2 / 4 and all(map(is_word, objects)):
+        if len(named) == len(pairs) and all(map(is_word, chain(*pairs))):
             first, second = (
                 replace(column, cells=pa.chunked_array([pa.array(side).take(column.levels.codes)]))
                 for side in zip(*pairs, strict=True)

@@ -52,6 +52,10 @@ def _lone(stretches: list[list[Answers]], rows: Stems, runs: Stems) -> set[Colum
         apart |= (plain | asked) if len(columns) < 3 else set()
         for inwards in (columns, columns[::-1]):
             unnumbered |= {*takewhile(plain.__contains__, inwards)} | (plain & asked)
+    # A question's only row on this scale, such as a timer's clicks, stays with its question.
+    n_rows = Counter(rows.values())
+    columns = [own.column for stretch in stretches for own in stretch]
+    apart |= {c for c in columns if c in rows and sizes[rows[c]] == 1 and n_rows[rows[c]] > 2}
     few = (lone for lone in (apart | unnumbered, apart) if 5 * len(lone) < 2 * sizes.total())
     return next(few, set())
 

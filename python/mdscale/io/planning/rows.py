@@ -188,8 +188,12 @@ def _summaries(table: Table) -> NDArray[np.bool_]:
 
 
 def _appendix(table: Table) -> NDArray[np.bool_]:
-    """The rows below a gap, if they hold none of the words that all above are answered in."""
+    """The rows below a gap, if all are far emptier, or hold none of the words answered above."""
     gaps = np.flatnonzero(np.diff(table.lines) > 1) + 1
+    for row in gaps[:1][gaps[:1] >= 10] if table.has_header else ():
+        n_filled = np.sum([c.cells.is_valid().to_numpy() for c in table.columns[:200]], axis=0)
+        if 4 * n_filled[row:].max() < n_filled[:row].min():
+            return np.arange(table.n_rows) >= row
     for row in gaps[gaps >= max(20, 0.8 * table.n_rows)][:3]:
         worded = [c for c in table.columns[:40] if not c.is_numeric]
         halves = (({*c.texts(0, min(row, 400))}, {*c.texts(row)} - {""}) for c in worded)
