@@ -340,7 +340,7 @@ def test_similarities_are_offered_though_an_object_has_none_even_with_itself(sav
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
 @pytest.mark.parametrize("stray", [0, 6])
 def test_a_stray_just_off_the_scale_stops_the_run_however_late_it_comes(save, name, stray):
-    frame = block("Q1", np.tile(RATED, (8, 1)))
+    frame = block("Q1", np.tile(RATED, (60, 1)))
     frame.iloc[1500, 3] = stray
     with pytest.raises(mds.InputError, match=f"but for a {stray} in 'Q1_4'"):
         mds.read(save(frame, name))

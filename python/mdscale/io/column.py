@@ -22,7 +22,7 @@ from mdscale.io.cells import (
 )
 from mdscale.runtime.blocks import in_threads
 
-_SAMPLE = 400
+_SAMPLE, _SPREAD = 400, 12
 _TEXT = pa.string().id
 _cast, _TO_FLOAT = pc.get_function("cast").call, pc.CastOptions(pa.float64())
 _WORTH_THREADS = 2_000_000
@@ -105,25 +105,34 @@ class Column:
     @cached_property
     def sample(self) -> Counter[str]:
         """The texts of the first filled cells: enough to tell what the column is for."""
+        return self._counted(self._first_filled.value_counts())
+
+    def _counted(self, found: pa.StructArray) -> Counter[str]:
         counts: Counter[str] = Counter()
-        cells, times = self._first_filled.value_counts().flatten()
+        cells, times = found.flatten()
         for cell, count in zip(cells.to_pylist(), times.to_pylist(), strict=True):
             if not is_blank(text := self._text(cell)):
                 counts[text] += count
         return counts
 
     def answers(self, most: int) -> Counter[str]:
-        """The sample or, if that has few texts, one in proportion to all rows, with every text."""
-        if len(self.sample) > most or len(self.cells) <= _SAMPLE:
+        """A sample from all over the column that lacks no text, unless there are over ``most``."""
+        size = len(self.cells)
+        if size <= _SAMPLE:
             return self.sample
-        if self.is_typed:
-            cells, times = (part.to_pylist() for part in self.cells.value_counts().flatten())
-            texts = list(map(self._text, cells))
-        else:
-            texts, times = self.levels.texts, np.bincount(self.levels.codes).tolist()
-        counts = {text: n for text, n in zip(texts, times, strict=True) if not is_blank(text)}
-        share = min(1, _SAMPLE / (sum(counts.values()) or 1))
-        return Counter({text: max(1, round(n * share)) for text, n in counts.items()})
+        some = self.cells
+        if is_long := size > _SPREAD * _SAMPLE:
+            parts = (some[start : start + _SAMPLE] for start in range(0, size, size // _SPREAD))
+            some = pa.chunked_array([chunk for part in parts for chunk in part.chunks])
+        if len(found := some.value_counts()) > most:
+            return self.sample
+        counts = self._counted(found)
+        share = min(1, _SAMPLE / (counts.total() or 1))
+        # Numbers between those seen are on the scale, and the ends are quicker to find.
+        if is_long and self.is_typed:
+            is_long = not pc.min_max(self.cells).equals(pc.min_max(some))
+        rare = self._counted(self.cells.unique().value_counts()) if is_long else ()
+        return Counter({text: max(1, round(counts[text] * share)) for text in (*counts, *rare)})
 
     @cached_property
     def first(self) -> str:

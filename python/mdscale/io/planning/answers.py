@@ -31,7 +31,7 @@ class Answers:
 
     def __init__(self, column: Column, options: ReadOptions) -> None:
         self.column, self.keeps_codes, labels = column, options.keep_codes, column.value_labels
-        sample = column.answers(2 * _MOST_ANSWERS)
+        sample = column.answers(3 * _MOST_ANSWERS)
         cells = [*labels, *sample]
         is_told = options.answers or options.missing
         spelt = {c: {key(c).removesuffix(".0"), key(labels.get(c, c))} for c in cells if is_told}
