@@ -429,3 +429,42 @@ def test_a_rare_species_that_happens_to_match_the_rarer_ones_is_no_total():
     once = {f"rare{i}": np.arange(30) == i for i in range(4)}
     table = table.assign(scarce=np.arange(30) < 4, **once).astype(int)
     assert list(mds.read(table, layout="community").data) == list(table)
+
+
+@pytest.mark.parametrize("place", [2, 8, 14])
+def test_facts_amid_the_species_are_not_counted_and_cost_no_species(place):
+    table = species_along_a_gradient()
+    counts = table.copy()
+    for name, values in {
+        "Depth": np.linspace(90, 400, 30),
+        "Warmth": np.linspace(-2, 4, 30),
+    }.items():
+        table.insert(place, name, values)
+    with pytest.raises(mds.InputError, match="may describe the samples"):
+        mds.read(table, layout="community")
+    np.testing.assert_array_equal(by_first_way(table), counts)
+
+
+def test_a_site_s_worded_rating_is_no_species():
+    counts = species_along_a_gradient()
+    assert list(by_first_way(counts.assign(grazing=["low", "medium", "high"] * 10))) == list(counts)
+
+
+def test_samples_are_named_by_a_last_column_of_plots():
+    table = species_along_a_gradient().reset_index(drop=True).assign(plot=range(30, 0, -1))
+    assert list(by_first_way(table).index) == [str(n) for n in range(30, 0, -1)]
+
+
+def test_the_week_of_a_tasting_is_no_attribute():
+    design = pd.MultiIndex.from_product([range(1, 7), [1, 2, 3], range(8)])
+    table = design.to_frame(index=False, name=["time", "treatment", "subject"])[:-5]
+    table[list("stuvw")] = np.random.default_rng(0).integers(0, 11, (len(table), 5))
+    way = {"layout": "grid", "brand_column": "treatment"}
+    assert way in [own.options for own in mds.inspect(table).ways]
+    assert list(mds.read(table, **way).data.attributes) == list("stuvw")
+
+
+@pytest.mark.parametrize("note", ["Note: typed in, checked, filed\n", "Notes:,,\nChecked,2019,\n"])
+def test_notes_below_a_list_are_no_pairs(save, note):
+    path = save("from,to,distance\nA,B,1\nA,C,2\nB,C,2\n" + note)
+    assert list(mds.read(path).data.condensed) == [1, 2, 2]

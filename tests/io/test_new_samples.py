@@ -116,3 +116,18 @@ def test_unlabelled_sums_under_only_the_species_are_no_sample():
     table = pd.concat([sites.join(counts).reset_index(), counts.sum().to_frame().T])
     table.to_csv("sums.csv", index=False, float_format="%.8g")
     assert_allclose(mds.read("sums.csv", layout="community").data, counts, rtol=1e-6)
+
+
+def test_a_later_file_s_total_and_salinity_are_no_new_species_and_an_empty_sample_has_no_place():
+    OLD.to_csv("old.csv")
+    run("map", "old.csv", "--save", "map.mds")
+    new = NEW.copy()
+    new.iloc[2] = 0
+    new.to_csv("plain.csv")
+    new.assign(Salinity=np.linspace(30, 35, 6), Total=new.sum(axis=1)).to_csv("more.csv")
+    for name in ("plain", "more"):
+        said = run("place", "map.mds", f"{name}.csv", "-o", f"{name}.tsv", "--plot", "map.png")
+        assert "Samples with no counts have no place: '5027'" in said
+    plain, more = (pd.read_table(f"{name}.tsv", index_col=0) for name in ("plain", "more"))
+    assert list(plain.index[plain.isna().any(axis=1)]) == [5027]
+    assert_allclose(more, plain)

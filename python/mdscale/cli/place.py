@@ -106,7 +106,7 @@ def command(
         # Rows that the map only numbers may be people, whose ids stay out of pictures.
         is_named = answers is not None or options.show_names or has_own_names(record)
         numbers = [f"new {number}" for number in range(1, len(placed) + 1)]
-        places = placed if is_named else placed.set_axis(numbers)
+        places = (placed if is_named else placed.set_axis(numbers)).dropna()
         old, new = waves or _usual_names(places.index.isin(record.names).any(), options)
         _publish(record, Placement(places, answers, (old, new)), plot, report, looks)
     if output:
@@ -117,7 +117,7 @@ def command(
         facts = {
             "Map": record.description.title,
             "Fitted": f"{len(record.names):,}",
-            "Placed": f"{len(placed):,}",
+            "Placed": f"{len(placed.dropna()):,}",
         }
         heading = "Respondents' scores" if are_scores else "New objects"
         click.echo(with_coordinates(Summary(heading, facts, notes=notes), placed))

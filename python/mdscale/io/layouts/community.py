@@ -35,7 +35,7 @@ def claim(draft: Draft) -> Claim | None:
     if table.tool:
         return None
     found = _species(draft)
-    species = found.sure
+    species = found.sure + found.apart
     is_taxa = any(name in known.taxon for name in table.names[draft.options.transpose : 3])
     if any(column.name in known.question for column in species):
         return None
@@ -53,15 +53,16 @@ def claim(draft: Draft) -> Claim | None:
     n_words = sum(not (column.is_numeric or _is_about_samples(column)) for column in candidates)
     ways = [Way("its rows are species", {"layout": "community", "transpose": True})]
     is_large = len(species) >= 12 and share > 0.5
-    has_others = found.doubtful or (not is_large and (found.others or n_words > 3))
+    has_others = found.doubtful or found.apart or (not is_large and (found.others or n_words > 3))
     # Yes and no have zeros too, but no amounts beside them.
     has_amounts = ~np.isin(amounts, (0, 1)).all(axis=0)
     is_long = filled.max() > 12 or (filled % 1 > 0).mean() > (1 - share) / 2
     is_sparse, are_counts = share > _ABSENT, (has_amounts & ~amounts.all(axis=0)).mean() > _ABSENT
-    level = DOUBT if (are_counts and is_long) or (is_sparse and is_taxa) else POSSIBLE
+    is_wide = is_large and table.n_rows < 3 * len(species)
+    level = DOUBT if (are_counts and (is_long or is_wide)) or (is_sparse and is_taxa) else POSSIBLE
     is_plain = is_sparse and has_amounts.sum() > 1 and not (is_taxa or has_others)
     if len(species) < 5:
-        return Claim(POSSIBLE, ways=ways)
+        return Claim(POSSIBLE, ways=ways) if (are_counts or is_taxa) and not has_others else None
     rows, columns = _spreads(amounts)
     if is_plain and rows < (max(columns, 1) if table.n_rows < 3 * len(species) else columns / 10):
         level = SURE if is_long else TYPICAL
@@ -100,7 +101,7 @@ def _has_species_in_rows(draft: Draft) -> bool:
 def mention(draft: Draft) -> list[str]:
     """What to say of a table that is read as features, if it may well be this layout."""
     found = claim(draft)
-    if found is None or found.level == POSSIBLE:
+    if found is None or found.level == POSSIBLE or not found.reason:
         return []
     return [
         f"The table was read as features, but {found.reason}. For counts of species, give "
@@ -109,16 +110,30 @@ def mention(draft: Draft) -> list[str]:
 
 
 def _keep_species(draft: Draft) -> None:
-    sure, doubtful, others, totals = _species(draft)
-    if doubtful:
-        both = sorted(sure + doubtful, key=lambda column: column.position)
+    found = _species(draft)
+    if draft.options.plan:
+        # A new column of a later file counts only if it is plainly a species.
+        fitted = {own.header for own in Plan.from_dict(draft.options.plan).having(VALUE)}
+        rest = found.doubtful + found.others + found.totals
+        return draft.leave_out([c for c in rest if c.name and c.name not in fitted], "no species")
+    if found.doubtful or found.apart:
+        unclear = name_list([column.title for column in found.doubtful + found.apart])
+        choices = {
+            f"only {name_list([c.title for c in found.apart], 3)} of those are species": found.apart
+            or None,
+            "none of those is a species": [],
+            "all those are species": found.apart + found.doubtful if found.doubtful else None,
+        }
         raise Refusal(
-            f"{name_list([column.title for column in doubtful])} may describe the samples.",
-            Way(f"only {sure[0]} to {sure[-1]} are species", choosing(draft.table, sure)),
-            Way(f"{both[0]} to {both[-1]} are species", choosing(draft.table, both)),
+            f"{unclear} may describe the samples. Name the species with {flag('columns')}.",
+            *(
+                Way(text, choosing(draft.table, found.sure + more))
+                for text, more in choices.items()
+                if more is not None
+            ),
         )
-    draft.leave_out(totals, "totals")
-    draft.leave_out(others, "about the samples")
+    draft.leave_out(found.totals, "totals")
+    return draft.leave_out(found.others, "about the samples")
 
 
 def plan(draft: Draft) -> Plan:
@@ -143,8 +158,7 @@ def plan(draft: Draft) -> Plan:
             raise Refusal("Which columns name the samples and the species is unclear.", *long)
         numbers = (c for c in draft.candidates() if c.is_numeric and _is_about_samples(c))
         draft.leave_out(list(numbers), "about the samples")
-        if not draft.options.plan:
-            _keep_species(draft)
+        _keep_species(draft)
     gaps = {c.position for c in table.columns if c.cells.null_count and c.is_numeric}
     draft.notes += ["An empty cell counts as 0."] * bool(gaps)
     planned = features.plan(draft, "community")

@@ -13,11 +13,12 @@ from mdscale.io.building.numbers import check_scale, read_values
 from mdscale.io.building.people import People, Reading, categories
 from mdscale.io.cells import is_brief
 from mdscale.io.column import Column
-from mdscale.io.options import ReadOptions, flag
+from mdscale.io.options import COUNT_METRICS, ReadOptions, flag
 from mdscale.io.plan import CATEGORY, LEFT_OUT, VALUE, Field, Plan
 from mdscale.io.planning.answers import Kind
 from mdscale.io.planning.batteries import batteries
 from mdscale.io.planning.draft import DOUBT, LIKELY, POSSIBLE, SURE, Claim, Draft
+from mdscale.io.planning.keys import pair_columns
 from mdscale.io.planning.long_tables import give_long, long_columns
 from mdscale.io.planning.names import choosing
 from mdscale.io.planning.roles import IDS, PERSONAL, is_about_people
@@ -31,13 +32,15 @@ _MOST_CATEGORIES, _FREE = 50, "free text"
 _UNUSED = f"categories, which only {flag('metric', 'gower')} can use"
 
 
-def claim(draft: Draft) -> Claim:
+def claim(draft: Draft) -> Claim | None:
     if draft.options.metric or draft.options.scale:
         return Claim(SURE, "you chose how rows are compared")
     if long_columns(draft):
         liking = {"layout": "features", "values": "similarity"}
         way = Way("a high score is a preference, for unfolding", liking, ["--method", "unfolding"])
         return Claim(DOUBT, ways=[way])
+    if len(draft.table.columns) == 3 and pair_columns(draft):
+        return None
     if draft.is_long:
         return Claim(POSSIBLE)
     n_measured = sum(len(b.members) for b in draft.batteries if b.kind == Kind.MEASURES)
@@ -78,7 +81,7 @@ def plan(draft: Draft, layout: str = "features") -> Plan:
         raise Refusal(
             f"Only one column holds numbers, beside the categories {name_list(unused)}.",
             Way("its categories are to be compared too", {"metric": "gower"}),
-            Way("that column is enough", {"layout": layout}),
+            Way("its one column of numbers is enough", {"layout": layout}),
         )
     if label and label.is_distinct and not (is_private or options.hide_names):
         draft.notes.append(f"Rows are named by {label}; --hide-names numbers them.")
@@ -96,7 +99,14 @@ def _give_features(
     """Words are coded if they are a scale. Others are categories, which few metrics can use."""
     options = draft.options
     worded = [c for c in columns if not c.is_numeric or c.value_labels or options.answers]
-    scales = [battery for battery in batteries(worded, options) if not battery.is_nominal]
+    # Beside counts of species, words such as "some" and "high" are about the site.
+    are_coded = (
+        layout != "community"
+        or options.answers
+        or options.columns
+        or 2 * len(worded) > len(columns)
+    )
+    scales = [b for b in batteries(worded, options) if are_coded and not b.is_nominal]
     codings = {c: own for battery in scales for c, own in battery.codings(draft.notes).items()}
     nominal = set(worded) - codings.keys()
     # Several species may be known only by their genus, and a site's name may stand at both ends.
@@ -151,7 +161,7 @@ def build(table: Table, plan: Plan, options: ReadOptions) -> Reading:
         raise InputError(f"Several columns are named {name!r}. Rename all but one.")
     notes, rows = plan.described(), People(table, plan, options, "object")
     values = read_values(table, plan, notes)
-    needs_counts = options.metric in ("braycurtis", "ruzicka")
+    needs_counts = options.metric in COUNT_METRICS
     if not (needs_counts or plan.layout == "community"):
         check_scale(table, plan, values, shared=False)
     header = [own.at.get("feature") for own in plan.having(VALUE)]

@@ -66,7 +66,10 @@ def claim(draft: Draft) -> Claim | None:
     sides = [{own[side] for own in parts.values()} for side in (0, 1)]
     if all(len(side) > 2 and not "".join(side).isdigit() for side in sides):
         is_whole = len(parts) == len(sides[0]) * len(sides[1]) and _are_answers(draft, list(parts))
-        return Claim(TYPICAL if is_whole else POSSIBLE, "its columns cross two sets of labels")
+        # Measurements may be crossed too: high_temp, low_temp, high_wind, low_wind.
+        is_rated = is_whole and (table.tool or draft.batteries[0].kind != Kind.MEASURES)
+        level = TYPICAL if is_rated else LIKELY if is_whole else POSSIBLE
+        return Claim(level, "its columns cross two sets of labels")
     if keys and keys[0].is_distinct:
         cells = corner([column for column in values[:30] if column.is_numeric], 30)
         is_counts = cells.size and not ((cells % 1 > 0) | (cells < 0)).any()
@@ -82,15 +85,27 @@ def claim(draft: Draft) -> Claim | None:
 
 def _claim_experiment(draft: Draft, who: Column | None, values: list[Column]) -> Claim | None:
     """Rows that go through a few things equally often are an experiment's, not a survey's."""
-    few = (c for c in draft.candidates()[:8] if 3 < len(c.sample) < draft.table.n_rows / 3)
+    few = (
+        c for c in draft.candidates()[:8] if 3 - bool(who) < len(c.sample) < draft.table.n_rows / 3
+    )
     ways = [
         Way(f"the brands are in {column}", {"layout": "grid", "brand_column": column.title})
         for column in few
-        if is_balanced(column) or (who and column is not who and are_keys([who, column]))
+        if column is not who and (is_balanced(column) or (who and _is_compared(column, who)))
     ]
     if not ways or draft.table.tool or draft.respondent(False):
         return None
     return Claim(DOUBT, ways=ways) if draft.is_long or _are_answers(draft, values) else None
+
+
+def _is_compared(column: Column, who: Column) -> bool:
+    """Whether nearly every respondent has nearly every value of a column."""
+    met = np.unique(
+        who.levels.codes.astype(np.intp) * len(column.levels.texts) + column.levels.codes
+    )
+    return are_keys([who, column]) or len(met) > 0.95 * len(who.levels.texts) * len(
+        column.levels.texts
+    )
 
 
 def _claim_lists(draft: Draft) -> Claim | None:
@@ -188,6 +203,14 @@ def _attributes(
     draft: Draft, columns: list[Column], who: Column | None, brands: Column, is_summary: bool
 ) -> list[Column]:
     factors = [column for column in columns[:12] if is_balanced(column, brands)]
+    # The design's columns stand first, and change only now and then.
+    last = max(key.position for key in (who, brands) if key)
+    first = [c for c in columns if c.position < last and 4 * last < 3 * len(draft.table.columns)]
+    factors += [
+        c
+        for c in first
+        if 5 * np.count_nonzero(np.diff(c.levels.codes)) < len(c.cells) and len(c.sample) > 2
+    ]
     # What every respondent says alike of each brand is a fact, such as its code or its price.
     is_repeated = draft.table.n_rows >= 8 * len(brands.levels.texts)
     facts = [

@@ -17,7 +17,7 @@ from mdscale.data.names import locate
 from mdscale.data.new_objects import converted, new_conversion
 from mdscale.errors import InputError, name_list
 from mdscale.fitted.record import Fitted, FittedMap, Placer, needed, record_of_fit
-from mdscale.io.options import DEFAULT_METRIC, ROW_LAYOUTS, ReadOptions, flag
+from mdscale.io.options import COUNT_METRICS, DEFAULT_METRIC, ROW_LAYOUTS, ReadOptions, flag
 from mdscale.io.plan import CATEGORY, VALUE, Field, Plan
 from mdscale.io.reader import Reader
 from mdscale.io.refusal import Refusal, Way
@@ -88,6 +88,7 @@ def _placer_of(model: Fitted) -> Placer:
 def _placed(points: Any, tables: list[pd.DataFrame]) -> pd.DataFrame:
     placed = coordinate_frame(np.asarray(points), tables[0].index)
     placed.index = tables[0].index.rename("name")
+    placed.iloc[tables[0].attrs.get("empty", [])] = np.nan
     placed.attrs["notes"] = tuple(dict.fromkeys(n for rows in tables for n in rows.attrs["notes"]))
     return placed
 
@@ -105,6 +106,10 @@ def _read_objects(placer: Placer, fitted: Any, source: Any, options: ReadOptions
         rows = _read_rows(source, _fitted_plan(placer, fitted), options)
         if isinstance(fitted, Features):
             rows.attrs["notes"] += _species_notes(fitted.space, read_table(rows))
+            if fitted.space.metric in COUNT_METRICS and (empty := ~rows.any(axis=1)).any():
+                rows.attrs["empty"] = np.flatnonzero(empty).tolist()
+                names = name_list(rows.index[empty])
+                rows.attrs["notes"] += [f"Samples with no counts have no place: {names}."]
         return rows
     # A model of several sources does not keep how each became dissimilarities.
     known = Conversion("pooled") if placer.sources else fitted.conversion

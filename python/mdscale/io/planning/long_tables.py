@@ -84,7 +84,7 @@ def species_ways(draft: Draft) -> list[Way]:
     # With one column of numbers, a table that is said to be of species can only be long.
     is_said = draft.options.layout and sum(column.is_numeric for column in draft.candidates()) < 2
     has_ids = ids and len(free) <= 20 and not any(c.is_distinct for c in ids if c.name)
-    if not (taxa or has_ids or is_said):
+    if not (taxa or has_ids or is_said) or draft.has_named_rows():
         return []
     # Of genus and species, the finer is meant.
     kinds = sorted(taxa, key=lambda c: -len(c.sample) * c.fill)[:1]

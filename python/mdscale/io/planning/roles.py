@@ -33,7 +33,9 @@ def why_not_data(column: Column, table: Table) -> str | None:
         return "dates or times" if column.mostly(_DATE.fullmatch) else None
     if name in known.weight and _are_weights(column):
         return "case weights that were not asked for (--case-weight)"
-    if is_first and table.has_header and name in known.unit:
+    # A table may be saved with its columns in reverse.
+    is_last = column is table.columns[-1] and name and len(table.columns) > 12
+    if (is_first or is_last) and table.has_header and name in known.unit:
         return IDS if _is_serial(column) else None
     # Measurements of nine digits and more differ in length. Phone and panel numbers do not.
     is_long = len(column.first) > 8 and column.first.isdigit() and table.n_rows >= 20

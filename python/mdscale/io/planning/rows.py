@@ -22,6 +22,7 @@ from mdscale.io.table import Table, named, text_table
 from mdscale.io.vocabulary import known
 
 _END_ROWS = 7
+_NOTE = re.compile(r"(?i)(notes?|remarks?|sources?) ?:")
 _WITH_UNIT = re.compile(r"-?[0-9][0-9.,]*( [^\W\d]{1,3})")
 _WITH_SPREAD = re.compile(r"(-?[0-9][0-9.,]*) ?[a-z]* ?± ?[0-9][0-9.,]* ?[A-Za-z*]*")
 # Larger tables come from programs, which add no totals.
@@ -160,8 +161,14 @@ def _summaries(table: Table) -> NDArray[np.bool_]:
     # Only some columns may have totals, such as the species after the facts about each site.
     some = [*table.columns[1:9], *table.columns[9:][:: len(table.columns) // 8 + 1]]
     cells = np.reshape([_numbers(column) for column in some], (-1, n_rows)).T
+    # Under "Note:", remarks may have any cells.
+    foot = first.texts(n_rows - min(_END_ROWS, n_rows - 2))[::-1]
+    is_column = sum(n for text, n in first.sample.items() if _NOTE.match(text)) > 2
+    n_notes = max((i for i, text in enumerate(foot, 1) if _NOTE.match(text)), default=0)
+    n_notes *= not is_column and np.isnan(cells[n_rows - n_notes :][:1]).all()
+    found[n_rows - n_notes :] = True
     # From the foot upwards, until a row that is plainly data.
-    for row in range(n_rows - 1, max(n_rows - _END_ROWS, 0), -1):
+    for row in range(n_rows - n_notes - 1, max(n_rows - n_notes - _END_ROWS, 0), -1):
         (label,) = first.texts(row, row + 1)
         is_apart = table.has_header and table.lines[row] > table.lines[row - 1] + 1
         is_alone = np.isnan(cells[row]).all() and sum(map(bool, table.row(row))) == 1

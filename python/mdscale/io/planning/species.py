@@ -7,7 +7,7 @@ stretch that weighs most: a dominant species amid the others is safe, whatever i
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress, groupby
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -17,43 +17,48 @@ from mdscale.io.column import Column
 from mdscale.io.planning.blocks import corner
 from mdscale.io.vocabulary import known
 
-_ROWS, _NEAR_END = 300, 40
-# No single sign weighs this little.
-_SURELY_NOT = -4.0
+_ROWS, _NEAR_END = 300, 100
+# No single sign weighs as little as the first, or as much as the last.
+_SURELY_NOT, _UNLIKELY, _LIKELY = -4.0, -2.0, 2.2
 
 
 class Species(NamedTuple):
-    """The ``doubtful`` columns stand next to the ``sure`` ones, and the ``others`` beyond them."""
+    """Columns of numbers. ``apart`` look like species, but do not stand with the ``sure`` ones."""
 
     sure: list[Column]
+    apart: list[Column]
     doubtful: list[Column]
     others: list[Column]
     totals: list[Column]
 
 
 def species_among(columns: Sequence[Column]) -> Species:
-    """Of the longest run of numbers, the species."""
-    runs = groupby(columns, lambda column: column.is_numeric and not column.value_labels)
-    run = max((list(run) for are_numbers, run in runs if are_numbers), key=len, default=[])
-    inner, totals = _summed(run)
-    doubtful: list[Column] = []
-    if not inner and len(run) > 3:
-        weights = _weights(run)
-        sums = np.r_[0, weights.cumsum()]
-        stop = int((sums - np.minimum.accumulate(sums)).argmax())
-        start = int(sums[: stop + 1].argmin())
-        # Where most columns look like no species, the signs mean nothing.
-        if stop - start >= max(3, len(run) / 4):
-            inner, facts = run[start:stop], np.flatnonzero(weights <= _SURELY_NOT)
-            first, last = (
-                max(facts[facts < start], default=-1),
-                min([*facts[facts >= stop], len(run)]),
-            )
-            doubtful = run[first + 1 : start] + run[stop:last]
-    totals += [column for column in run if column.name in known.total]
-    inner = [column for column in inner or run if column not in totals]
-    rest = set(columns).difference(inner, doubtful, totals)
-    return Species(inner, doubtful, [c for c in columns if c in rest and c.is_numeric], totals)
+    """What these columns are. None that looks like a species is among the ``others``."""
+    numbers = [column for column in columns if column.is_numeric and not column.value_labels]
+    summed, totals = _summed(numbers)
+    totals += [column for column in numbers if column.name in known.total]
+    run = [column for column in numbers if column not in totals]
+    if summed:
+        return Species(summed, [], [], [c for c in run if c not in summed], totals)
+    weights, places = _weights(run) if run[3:] else np.zeros(len(run)), np.arange(len(run))
+    # A column of words ends a stretch, as a rule.
+    words = np.cumsum([not c.is_numeric for c in columns])[
+        list(map(set(run).__contains__, columns))
+    ]
+    sums = np.r_[0, weights.cumsum() - 3 * words]
+    before = sums[:-1] - 3 * np.diff(words, prepend=0)
+    stop = int((sums[1:] - np.minimum.accumulate(before)).argmax()) if run else 0
+    start = int(before[: stop + 1].argmin()) if run else 0
+    # Where most columns look like no species, the signs mean nothing.
+    if np.count_nonzero(weights > 0) < max(3, len(run) / 4):
+        return Species(run, [], [], [], totals)
+    is_inside, facts = (start <= places) & (places <= stop), places[weights <= _SURELY_NOT]
+    first, last = max(facts[facts < start], default=-1), min([*facts[facts > stop], len(run)])
+    is_sure, is_apart = is_inside & (weights > _UNLIKELY), ~is_inside & (weights > _LIKELY)
+    is_other = ((places <= first) | (places >= last)) & (weights <= 0)
+    kinds = is_sure, is_apart, ~(is_sure | is_apart | is_other), is_other
+    sure, apart, doubtful, others = (list(compress(run, kind)) for kind in kinds)
+    return Species(sure, apart, doubtful, others, totals)
 
 
 def amounts_of(columns: Sequence[Column]) -> Cells:
