@@ -324,10 +324,18 @@ def test_facts_about_each_side_of_a_pair_are_no_respondents(save):
     assert (found.layout, list(found.data.condensed)) == ("pairs", [row[-1] for row in rows])
 
 
-@pytest.mark.parametrize("is_padded", [True, False])
-def test_a_pile_s_cards_may_each_have_a_cell(save, is_padded):
+@pytest.mark.parametrize(("is_padded", "is_named"), [(True, True), (False, True), (True, False)])
+def test_a_pile_s_cards_may_each_have_a_cell(save, is_padded, is_named):
     piles = [[1, "hot", 1, 2, 3], [1, "cold", 4, 5], [2, "dear", 1, 2], [2, "cheap", 3, 4, 5]]
     piles += [[3, "mine", 1, 2, 3, 4], [3, "odd", 5]]
+    piles = [[who, name * is_named, *cards] for who, name, *cards in piles]
     text = as_text([row + [""] * (6 - len(row)) * is_padded for row in piles])
     expected = np.array([0, 1, 2, 3, 1, 2, 3, 1, 2, 1]) / 3
     np.testing.assert_allclose(mds.read_dissimilarities(save(text)).condensed, expected)
+
+
+def test_one_cell_that_is_no_pair_does_not_turn_a_list_of_pairs_into_features(save):
+    pairs = ["-".join(pair) for pair in combinations(["Ayr", "Bure", "Cam", "Dee", "Eden"], 2)]
+    table = pd.DataFrame({"pair": ["Ayr/Bury", *pairs[1:]], "distance": np.arange(1.0, 11)})
+    with pytest.raises(mds.InputError, match=r"but for 'Ayr/Bury' \(line 2\)"):
+        mds.read(save(table))

@@ -28,6 +28,7 @@ from mdscale.io.vocabulary import known
 
 MEANING = "its cells are the piles that cards were put in"
 OPTIONS = ("case_weight", "id_column")
+_PILE_ROWS = "a card sort with a row for each pile and a cell for each card"
 
 
 def claim(draft: Draft) -> Claim | None:
@@ -80,7 +81,9 @@ def _has_piles_across(table: Table) -> bool:
         or table.n_rows > 5000
     ):
         return False
-    cells = np.transpose([column.levels.per_row() for column in table.columns[2:]])
+    cells = np.transpose(
+        [column.levels.per_row() for column in table.columns if column.position > 2]
+    )
     row, at = np.nonzero(cells != "")
     placed = set(zip(who.levels.codes[row], cells[row, at], strict=True))
     n_cards = len({card for _, card in placed})
@@ -89,13 +92,11 @@ def _has_piles_across(table: Table) -> bool:
 
 def plan(draft: Draft) -> Plan:
     if _has_piles_across(draft.table):
-        who, pile, *cards = draft.table.columns
-        draft.give_rows(who, repeated=True)
-        draft.give(pile, "pile")
-        for column in cards:
+        draft.give_rows(draft.table.columns[0], repeated=True)
+        # The second column names the piles, unless it was left empty.
+        for column in (column for column in draft.table.columns if column.position > 2):
             draft.give(column, VALUE)
-        form = "a card sort with a row for each pile"
-        return draft.finish("cardsort", form, True, separator=";", numbered=True)
+        return draft.finish("cardsort", _PILE_ROWS, True, separator=";", numbered=True)
     if not (placement := _placements(draft)):
         return _plan_wide(draft)
     who, card, pile = placement
@@ -198,7 +199,7 @@ def build(table: Table, plan: Plan, options: ReadOptions) -> Reading:
             raise InputError(f"A sorter put {cards[twice]!r} in two piles. Keep one.")
         piles = np.full((len(people.labels), len(cards)), np.nan)
         piles[people.axis[0].codes[row], card] = row * ticks.shape[2] + column * (
-            not plan.having("pile")
+            plan.form != _PILE_ROWS
         )
     else:
         numbers: dict[str, int] = {}

@@ -10,6 +10,7 @@ from mdscale.io.cells import is_word
 from mdscale.io.column import Column
 from mdscale.io.options import ReadOptions
 from mdscale.io.planning.names import Parts, two_labels
+from mdscale.io.refusal import Refusal, Way
 from mdscale.io.table import Table
 
 
@@ -32,11 +33,17 @@ def split_pairs(table: Table, options: ReadOptions) -> Table:
         if column.is_numeric or column.first.isalnum() or not 2 < len(column.levels.texts) < 5000:
             continue
         named = [Column(column.cells, name=text) for text in column.levels.texts]
-        pairs = list(pair_headers(named).values())
-        if len(named) == len(pairs) and all(map(is_word, chain(*pairs))):
+        parts = pair_headers(named)
+        if len(parts) > 0.8 * len(named) and all(map(is_word, chain(*parts.values()))):
+            for text in (own.name for own in named if own not in parts):
+                place = table.place(column.levels.first_row(text))
+                raise Refusal(
+                    f"The cells of {column} name two objects each, but for {text!r} ({place}).",
+                    Way("its rows are the objects", {"layout": "features"}),
+                )
             first, second = (
                 replace(column, cells=pa.chunked_array([pa.array(side).take(column.levels.codes)]))
-                for side in zip(*pairs, strict=True)
+                for side in zip(*parts.values(), strict=True)
             )
             columns = list(table.columns)
             columns[at : at + 1] = first, replace(second, position=0, name=f"{column.title} (2)")
