@@ -468,3 +468,21 @@ def test_the_week_of_a_tasting_is_no_attribute():
 def test_notes_below_a_list_are_no_pairs(save, note):
     path = save("from,to,distance\nA,B,1\nA,C,2\nB,C,2\n" + note)
     assert list(mds.read(path).data.condensed) == [1, 2, 2]
+
+
+def test_placements_with_no_header_are_not_mapped_by_their_numbers(save):
+    piles = np.random.default_rng(0).choice(["Food", "Drink", "Other"], (12, 6))
+    rows = [f"{i},{j},{card},{piles[i, j]}\n" for i in range(12) for j, card in enumerate("UVWXYZ")]
+    found = by_first_way(save("".join(rows))).dissimilarities()
+    assert found.condensed[0] == pytest.approx((piles[:, 0] != piles[:, 1]).mean())
+
+
+def test_sliders_may_end_at_any_number():
+    rated = np.random.default_rng(0).normal(330, 120, (150, 20)).clip(0, 480).round()
+    table = pd.DataFrame(rated).add_prefix("N_")
+    np.testing.assert_array_equal(by_first_way(table).values, rated)
+
+
+def test_a_category_may_have_the_name_of_a_measurement(save):
+    path = save("name,size,mass,size\nA,1.5,2.5,big\nB,2.5,1.5,small\nC,3.5,7.5,big\nD,1,1,odd\n")
+    assert list(mds.read_features(path)) == ["size", "mass", "size (4)"]

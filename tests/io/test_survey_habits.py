@@ -401,3 +401,22 @@ def test_people_who_answered_twice_are_not_taken_to_have_compared_brands(save):
     frame = pd.DataFrame({"participant": np.repeat(range(100), 2), "entered_by": list("ABCD") * 50})
     offered = [way.options for way in mds.inspect(save(frame.join(block("Q1", RATED)))).ways]
     assert {"layout": "questionnaire"} in offered
+
+
+def test_an_item_that_is_to_be_left_blank_is_an_attention_check(save):
+    frame = pd.DataFrame(RATED[:, :6], columns=CHOICES)
+    frame.insert(3, "Leave this answer blank.", np.where(np.arange(N) % 9, np.nan, RATED[:, 7]))
+    assert list(mds.read(save(frame)).data.names) == CHOICES
+
+
+def test_rows_below_a_gap_that_have_no_id_and_few_cells_are_no_respondents(save):
+    text = block("Q1", RATED).rename_axis("id").to_csv() + "," * 12 + "\n"
+    text += "".join(f",{n},40,31,27,5{',' * 7}\n" for n in range(1, 6))
+    np.testing.assert_array_equal(mds.read(save(text)).data.values, RATED)
+
+
+def test_an_item_whose_labels_only_repeat_its_codes_stays_amid_its_battery(save):
+    frame = pd.DataFrame(RATED[:, :6] * 1.0, columns=CHOICES)
+    labels = dict.fromkeys(frame, dict(enumerate(AGREE.tolist(), 1)))
+    labels["Staff"] = {code: str(code) for code in range(1, 6)}
+    assert list(mds.read(save(frame, "a.sav", variable_value_labels=labels)).data.names) == CHOICES

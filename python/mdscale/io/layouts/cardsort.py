@@ -41,6 +41,16 @@ def claim(draft: Draft) -> Claim | None:
         return Claim(DOUBT)
     if len(table.columns) == 3 and draft.is_long and _are_placements(table, table.columns):
         return Claim(POSSIBLE)
+    # Under any header or none, sorters go through the cards, and name their piles as they like.
+    ends = [table.columns[0], *table.columns[-2:]]
+    is_worded = 2 < len(table.columns) < 6 and not any(c.is_numeric for c in ends[1:])
+    if (
+        is_worded
+        and _are_placements(table, ends)
+        and not any(is_per_person(ends[2], c) for c in ends[:2])
+    ):
+        way = Way(MEANING, {"layout": "cardsort", "columns": [column.title for column in ends]})
+        return Claim(DOUBT, ways=[way])
     if len(table.columns) > 1000 or table.n_rows > 10_000 or table.tool or not draft.batteries:
         return None
     best, rest = draft.batteries[0], table.columns[1:]

@@ -110,10 +110,12 @@ def _give_features(
     codings = {c: own for battery in scales for c, own in battery.codings(draft.notes).items()}
     nominal = set(worded) - codings.keys()
     # Several species may be known only by their genus, and a site's name may stand at both ends.
-    uses = Counter(c.name for c in columns if c.name and (layout == "community" or c in nominal))
+    uses = Counter(column.name for column in columns if column.name)
     for column in columns:
         name = column.item if draft.table.tool and column.item else column.title
-        name += f" ({column.position})" * (uses[column.name] > 1)
+        name += f" ({column.position})" * (
+            uses[column.name] > 1 and (layout == "community" or column in nominal)
+        )
         is_binary = column.is_numeric and len(column.sample) < 3 and options.metric != "gower"
         is_free = column in nominal and not options.columns and _is_free_text(column)
         if own := fixed.get(column):

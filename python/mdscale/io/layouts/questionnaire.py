@@ -51,8 +51,10 @@ def _level(draft: Draft, best: Battery) -> int:
         return DOUBT if rated is not best and best.kind == Kind.MEASURES else TYPICAL
     size, n_columns = len(best.members), sum(len(b.members) for b in draft.batteries)
     if best.kind in (Kind.MEASURES, Kind.TEXT):
-        n_sliders = sum(max(own.numbers.values(), default=0) == 100 for own in best.members)
-        return DOUBT if n_sliders > 3 and best.ends[0] >= 0 else POSSIBLE
+        # Sliders stop at one end: 100, or another that most of a long battery share.
+        tops = Counter(max(own.numbers.values(), default=0) for own in best.members)
+        is_slider = tops[100] > 3 or 2 * max(tops.values()) > max(size, 12)
+        return DOUBT if is_slider and best.ends[0] >= 0 else POSSIBLE
     first = best.columns[0]
     is_asked = first.wording or first.name.endswith("?") or first.name in known.question
     is_asked = is_asked or best.members[0].choice or first in questions(draft.table.columns)[0]

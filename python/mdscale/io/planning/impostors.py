@@ -31,8 +31,14 @@ def copies(items: Sequence[Answers]) -> list[Column]:
 
 def attention_checks(items: Sequence[Answers]) -> list[Column]:
     """Items that dictate an answer, if people agree on it far more than on the other items."""
+    # The answer that is asked for may be none.
+    fullest = max((own.column.fill for own in items), default=1) or 1
     shares = {
-        own.column: max(own.used.values(), default=0) / (own.used.total() or 1) for own in items
+        own.column: max(
+            max(own.used.values(), default=0) / (own.used.total() or 1),
+            1 - own.column.fill / fullest,
+        )
+        for own in items
     }
     least = max(0.6, median(shares.values() or [0]) + 0.15)
     agreed = (column for column, share in shares.items() if share > least)

@@ -36,12 +36,16 @@ def with_questions(columns: Sequence[Column]) -> list[Column]:
 
 
 def _with_shared_labels(columns: list[Column]) -> list[Column]:
-    """Value labels that were given to only some rows of a question hold for the others too."""
+    """Value labels hold for a question's other rows, and for an unfinished column amid them."""
     rows = questions(columns)[0] if any(column.value_labels for column in columns) else {}
     labels = {stem: column.value_labels for column, stem in rows.items() if column.value_labels}
     for i, column in enumerate(columns):
-        own = labels.get(rows.get(column, ""))
-        if own and not column.value_labels and column.sample.keys() <= own.keys():
+        before, after = (columns[at % len(columns)].value_labels for at in (i - 1, i + 1))
+        # Labels that only repeat the codes were left unfinished.
+        is_bare = all(code == label for code, label in column.value_labels.items())
+        is_amid = 0 < i < len(columns) - 1 and before == after and len(before) > 3
+        own = before if is_amid and column.value_labels else labels.get(rows.get(column, ""))
+        if own and is_bare and column.sample.keys() <= own.keys():
             columns[i] = replace(column, value_labels=own)
     return columns
 

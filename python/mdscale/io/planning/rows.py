@@ -199,7 +199,10 @@ def _appendix(table: Table) -> NDArray[np.bool_]:
     gaps = np.flatnonzero(np.diff(table.lines) > 1) + 1
     for row in gaps[:1][gaps[:1] >= 10] if table.has_header else ():
         n_filled = np.sum([c.cells.is_valid().to_numpy() for c in table.columns[:200]], axis=0)
-        if 4 * n_filled[row:].max() < n_filled[:row].min():
+        has_id = table.columns[0].cells.is_valid().to_numpy()
+        is_loose = has_id[:row].all() and has_id[row:].mean() < 0.5
+        is_loose = is_loose and 2 * np.median(n_filled[row:]) < np.median(n_filled[:row])
+        if is_loose or 4 * n_filled[row:].max() < n_filled[:row].min():
             return np.arange(table.n_rows) >= row
     for row in gaps[gaps >= max(20, 0.8 * table.n_rows)][:3]:
         worded = [c for c in table.columns[:40] if not c.is_numeric]

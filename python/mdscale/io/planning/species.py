@@ -7,10 +7,11 @@ stretch that weighs most: a dominant species amid the others is safe, whatever i
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mdscale.io.building.squares import Cells
 from mdscale.io.column import Column
@@ -18,7 +19,7 @@ from mdscale.io.planning.blocks import corner
 from mdscale.io.vocabulary import known
 
 _ROWS, _NEAR_END = 300, 100
-# No single sign weighs as little as the first, or as much as the last.
+# Short of a negative value, it takes two signs to weigh as little as the first.
 _SURELY_NOT, _UNLIKELY, _LIKELY = -4.0, -2.0, 2.2
 
 
@@ -41,17 +42,11 @@ def species_among(columns: Sequence[Column]) -> Species:
     if summed:
         return Species(summed, [], [], [c for c in run if c not in summed], totals)
     weights, places = _weights(run) if run[3:] else np.zeros(len(run)), np.arange(len(run))
-    # A column of words ends a stretch, as a rule.
-    words = np.cumsum([not c.is_numeric for c in columns])[
-        list(map(set(run).__contains__, columns))
-    ]
-    sums = np.r_[0, weights.cumsum() - 3 * words]
-    before = sums[:-1] - 3 * np.diff(words, prepend=0)
-    stop = int((sums[1:] - np.minimum.accumulate(before)).argmax()) if run else 0
-    start = int(before[: stop + 1].argmin()) if run else 0
     # Where most columns look like no species, the signs mean nothing.
     if np.count_nonzero(weights > 0) < max(3, len(run) / 4):
         return Species(run, [], [], [], totals)
+    n_words = dict(zip(columns, accumulate(not c.is_numeric for c in columns), strict=True))
+    start, stop = _heaviest(weights, np.diff([n_words[column] for column in run], prepend=0))
     is_inside, facts = (start <= places) & (places <= stop), places[weights <= _SURELY_NOT]
     first, last = max(facts[facts < start], default=-1), min([*facts[facts > stop], len(run)])
     is_sure, is_apart = is_inside & (weights > _UNLIKELY), ~is_inside & (weights > _LIKELY)
@@ -59,6 +54,14 @@ def species_among(columns: Sequence[Column]) -> Species:
     kinds = is_sure, is_apart, ~(is_sure | is_apart | is_other), is_other
     sure, apart, doubtful, others = (list(compress(run, kind)) for kind in kinds)
     return Species(sure, apart, doubtful, others, totals)
+
+
+def _heaviest(weights: Cells, n_words: NDArray[np.intp]) -> tuple[int, int]:
+    """The first and last of the stretch that weighs most. Columns of words amid it weigh against."""
+    after = (weights - 3 * n_words).cumsum()
+    before = after - weights
+    last = int((after - np.minimum.accumulate(before)).argmax())
+    return int(before[: last + 1].argmin()), last
 
 
 def amounts_of(columns: Sequence[Column]) -> Cells:
