@@ -417,6 +417,6 @@ def test_rows_below_a_gap_that_have_no_id_and_few_cells_are_no_respondents(save)
 
 def test_an_item_whose_labels_only_repeat_its_codes_stays_amid_its_battery(save):
     frame = pd.DataFrame(RATED[:, :6] * 1.0, columns=CHOICES)
-    labels = dict.fromkeys(frame, dict(enumerate(AGREE.tolist(), 1)))
+    labels = {name: dict(enumerate(AGREE.tolist(), 1)) for name in frame}
     labels["Staff"] = {code: str(code) for code in range(1, 6)}
     assert list(mds.read(save(frame, "a.sav", variable_value_labels=labels)).data.names) == CHOICES

@@ -57,7 +57,7 @@ def species_among(columns: Sequence[Column]) -> Species:
 
 
 def _heaviest(weights: Cells, n_words: NDArray[np.intp]) -> tuple[int, int]:
-    """The first and last of the stretch that weighs most. Columns of words amid it weigh against."""
+    """The ends of the stretch that weighs most. Columns of words amid it weigh against it."""
     after = (weights - 3 * n_words).cumsum()
     before = after - weights
     last = int((after - np.minimum.accumulate(before)).argmax())
