@@ -486,3 +486,10 @@ def test_sliders_may_end_at_any_number():
 def test_a_category_may_have_the_name_of_a_measurement(save):
     path = save("name,size,mass,size\nA,1.5,2.5,big\nB,2.5,1.5,small\nC,3.5,7.5,big\nD,1,1,odd\n")
     assert list(mds.read_features(path)) == ["size", "mass", "size (4)"]
+
+
+def test_a_subtotal_of_some_species_does_not_cost_the_others():
+    counts = species_along_a_gradient()
+    table = counts.assign(shrubs=counts.iloc[:, 7:].sum(axis=1))
+    said = mds.inspect(table, layout="community").ways[0]
+    assert list(mds.read(table, **said.options).data) == list(counts)

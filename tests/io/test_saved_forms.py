@@ -339,3 +339,11 @@ def test_one_cell_that_is_no_pair_does_not_turn_a_list_of_pairs_into_features(sa
     table = pd.DataFrame({"pair": ["Ayr/Bury", *pairs[1:]], "distance": np.arange(1.0, 11)})
     with pytest.raises(mds.InputError, match=r"but for 'Ayr/Bury' \(line 2\)"):
         mds.read(save(table))
+
+
+def test_columns_may_be_named_for_only_a_few_of_the_pairs():
+    names = [f"{a}{b}ola" for a in "BCDFG" for b in "aeiouywh"]
+    headers = [f"{names[i]}_{names[(i + step) % 40]}" for i in range(40) for step in (1, 2, 5)]
+    table = pd.DataFrame(np.random.default_rng(0).integers(1, 8, (30, 120)), columns=headers)
+    found = mds.read(table, values="dissimilarity")
+    assert (found.layout, sorted(found.data.names)) == ("ratings", sorted(names))

@@ -420,3 +420,9 @@ def test_an_item_whose_labels_only_repeat_its_codes_stays_amid_its_battery(save)
     labels = {name: dict(enumerate(AGREE.tolist(), 1)) for name in frame}
     labels["Staff"] = {code: str(code) for code in range(1, 6)}
     assert list(mds.read(save(frame, "a.sav", variable_value_labels=labels)).data.names) == CHOICES
+
+
+def test_a_slider_that_starts_with_many_zeros_is_not_constant():
+    frame = block("Q1", np.random.default_rng(0).integers(0, 101, (1000, 5)))
+    frame.iloc[:450, 4] = 0
+    assert mds.read_questionnaire(frame, columns=["Q1_*"]).values.shape == (1000, 5)

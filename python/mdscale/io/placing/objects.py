@@ -36,7 +36,14 @@ def place_file(model: Fitted, source: Any, options: ReadOptions) -> pd.DataFrame
             return place_sources(model, [source], (), options)
         fitted = data.pooled(data.values)
     rows = _read_objects(placer, fitted, source, options)
-    return _placed(placer.place(rows, **_said(fitted)), [rows])
+    placed = _placed(placer.place(rows, **_said(fitted)), [rows])
+    # With no counts, a sample is equally far from all others.
+    are_counts = isinstance(fitted, Features) and fitted.space.metric in COUNT_METRICS
+    if are_counts and (empty := ~rows.any(axis=1).to_numpy()).any():
+        placed.loc[empty] = np.nan
+        note = f"Samples with no counts have no place: {name_list(rows.index[empty])}."
+        placed.attrs["notes"] += (note,)
+    return placed
 
 
 def place_sources(
@@ -88,7 +95,6 @@ def _placer_of(model: Fitted) -> Placer:
 def _placed(points: Any, tables: list[pd.DataFrame]) -> pd.DataFrame:
     placed = coordinate_frame(np.asarray(points), tables[0].index)
     placed.index = tables[0].index.rename("name")
-    placed.iloc[tables[0].attrs.get("empty", [])] = np.nan
     placed.attrs["notes"] = tuple(dict.fromkeys(n for rows in tables for n in rows.attrs["notes"]))
     return placed
 
@@ -106,10 +112,6 @@ def _read_objects(placer: Placer, fitted: Any, source: Any, options: ReadOptions
         rows = _read_rows(source, _fitted_plan(placer, fitted), options)
         if isinstance(fitted, Features):
             rows.attrs["notes"] += _species_notes(fitted.space, read_table(rows))
-            if fitted.space.metric in COUNT_METRICS and (empty := ~rows.any(axis=1)).any():
-                rows.attrs["empty"] = np.flatnonzero(empty).tolist()
-                names = name_list(rows.index[empty])
-                rows.attrs["notes"] += [f"Samples with no counts have no place: {names}."]
         return rows
     # A model of several sources does not keep how each became dissimilarities.
     known = Conversion("pooled") if placer.sources else fitted.conversion

@@ -109,7 +109,8 @@ class Answers:
 
     @property
     def is_constant(self) -> bool:
-        return len(self.used) < 2
+        cells = self.column.levels.texts if len(self.used) < 2 else self.used
+        return sum(not (is_blank(cell) or cell in self.absent) for cell in cells) < 2
 
     def _kind(self) -> Kind:
         strays = [self.words[cell] for cell in self.counts if cell not in self.numbers]

@@ -21,7 +21,6 @@ def pair_headers(columns: Sequence[Column]) -> dict[Column, Parts]:
     is_pairs = 2 * len(parts) > len(columns) and 2 * len(first & second) >= len(first | second) - 2
     # 2.1 and 2.2 are questions. Few who rate pairs compare an object with itself.
     n_alone = len({a for a, b in parts.values() if a == b})
-    is_pairs = is_pairs and 8 * len(parts) > len(first | second) ** 2
     return parts if is_pairs and first & second and n_alone in (0, len(first | second)) else {}
 
 
@@ -34,7 +33,8 @@ def split_pairs(table: Table, options: ReadOptions) -> Table:
             continue
         named = [Column(column.cells, name=text) for text in column.levels.texts]
         parts = pair_headers(named)
-        if len(parts) > 0.8 * len(named) and all(map(is_word, chain(*parts.values()))):
+        objects = set(chain(*parts.values()))
+        if len(parts) > max(0.8 * len(named), len(objects) ** 2 / 8) and all(map(is_word, objects)):
             for text in (own.name for own in named if own not in parts):
                 place = table.place(column.levels.first_row(text))
                 raise Refusal(

@@ -39,9 +39,14 @@ def species_among(columns: Sequence[Column]) -> Species:
     summed, totals = _summed(numbers)
     totals += [column for column in numbers if column.name in known.total]
     run = [column for column in numbers if column not in totals]
-    if summed:
-        return Species(summed, [], [], [c for c in run if c not in summed], totals)
     weights, places = _weights(run) if run[3:] else np.zeros(len(run)), np.arange(len(run))
+    if summed:
+        # The sum may be of only some of the species.
+        inside = set(summed)
+        rest = {c: weight for c, weight in zip(run, weights, strict=True) if c not in inside}
+        apart = [c for c, weight in rest.items() if weight > _LIKELY]
+        doubtful = [c for c, weight in rest.items() if 0 < weight <= _LIKELY]
+        return Species(summed, apart, doubtful, [c for c in rest if rest[c] <= 0], totals)
     # Where most columns look like no species, the signs mean nothing.
     if np.count_nonzero(weights > 0) < max(3, len(run) / 4):
         return Species(run, [], [], [], totals)
