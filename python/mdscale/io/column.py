@@ -39,6 +39,11 @@ class Levels:
         """One value per cell from one value per text."""
         return np.asarray(per_text)[self.codes]
 
+    @property
+    def n_changes(self) -> int:
+        """How often a cell differs from the one above."""
+        return int(np.count_nonzero(np.diff(self.codes)))
+
     def per_row(self) -> list[str]:
         return [self.texts[code] for code in self.codes]
 
@@ -129,9 +134,8 @@ class Column:
         counts = self._counted(found)
         share = min(1, _SAMPLE / (counts.total() or 1))
         # Numbers between those seen are on the scale, and the ends are quicker to find.
-        if is_long and self.is_typed:
-            is_long = not pc.min_max(self.cells).equals(pc.min_max(some))
-        rare = self._counted(self.cells.unique().value_counts()) if is_long else ()
+        has_all = not is_long or (self.is_typed and pc.min_max(self.cells).equals(pc.min_max(some)))
+        rare = () if has_all else self._counted(self.cells.unique().value_counts())
         return Counter({text: max(1, round(counts[text] * share)) for text in (*counts, *rare)})
 
     @cached_property

@@ -27,9 +27,6 @@ DEFAULT_METRIC = "euclidean"
 # The layouts whose rows are the objects, each with its usual metric.
 ROW_LAYOUTS = {"features": DEFAULT_METRIC, "community": "braycurtis"}
 
-# Under these, a sample with no counts is equally far from all others.
-COUNT_METRICS = ("braycurtis", "ruzicka")
-
 # The options that only some layouts take. Each layout lists its own.
 PARTICULAR = (
     *("values", "maximum", "symmetrize", "directed", "triangle", "clip_negatives", "answers"),

@@ -132,6 +132,14 @@ def are_keys(columns: Sequence[Column]) -> bool:
     return np.count_nonzero(taken) == len(cells)
 
 
+def n_combinations(columns: Sequence[Column]) -> int:
+    """How many different rows these columns have."""
+    codes = np.zeros(len(columns[0].cells), np.intp)
+    for column in columns:
+        codes = pd.factorize(codes * len(column.levels.texts) + column.levels.codes)[0]
+    return int(codes.max(initial=-1)) + 1
+
+
 def pair_axes(table: Table, plan: Plan) -> list[tuple[Levels, bool]]:
     """The two objects of each value, as places in one list of names."""
     (first, is_down), (second, _) = (axis(table, plan, side) for side in ("first", "second"))

@@ -10,7 +10,14 @@ import pandas as pd
 
 from mdscale.data.respondents.ratings import Ratings
 from mdscale.errors import InputError
-from mdscale.io.building.arrays import are_keys, arranged, axis, check_spellings, listed
+from mdscale.io.building.arrays import (
+    are_keys,
+    arranged,
+    axis,
+    check_spellings,
+    listed,
+    n_combinations,
+)
 from mdscale.io.building.people import People, Reading
 from mdscale.io.cells import is_blank, key, parts_of
 from mdscale.io.column import Column
@@ -139,9 +146,8 @@ def _placements(draft: Draft) -> Sequence[Column]:
 
 def _are_placements(table: Table, columns: Sequence[Column]) -> bool:
     """Whether the first column's values each meet most of the second's, about once."""
-    who, card = (column.levels for column in columns[:2])
-    met = len(pd.unique(who.codes.astype(np.intp) * len(card.texts) + card.codes))
-    return len(who.texts) <= table.n_rows / 3 and met >= 0.9 * table.n_rows
+    is_repeated = len(columns[0].levels.texts) <= table.n_rows / 3
+    return is_repeated and n_combinations(columns[:2]) >= 0.9 * table.n_rows
 
 
 def _plan_wide(draft: Draft) -> Plan:

@@ -116,21 +116,20 @@ def _keep_species(draft: Draft) -> None:
         fitted = {own.header for own in Plan.from_dict(draft.options.plan).having(VALUE)}
         rest = found.doubtful + found.others + found.totals
         return draft.leave_out([c for c in rest if c.name and c.name not in fitted], "no species")
-    if found.doubtful or found.apart:
-        unclear = name_list([column.title for column in found.doubtful + found.apart])
-        choices = {
-            f"only {name_list([c.title for c in found.apart], 3)} of those are species": found.apart
-            or None,
-            "none of those is a species": [],
-            "all those are species": found.apart + found.doubtful if found.doubtful else None,
-        }
+    if unclear := found.doubtful + found.apart:
+
+        def way(meaning: str, more: list[Column]) -> Way:
+            return Way(meaning, choosing(draft.table, found.sure + more))
+
+        ways = [way("none of those is a species", [])]
+        if found.apart:
+            some = name_list([column.title for column in found.apart], 3)
+            ways.insert(0, way(f"only {some} of those are species", found.apart))
+        if found.doubtful:
+            ways.append(way("all those are species", found.apart + found.doubtful))
+        names = name_list([column.title for column in unclear])
         raise Refusal(
-            f"{unclear} may describe the samples. Name the species with {flag('columns')}.",
-            *(
-                Way(text, choosing(draft.table, found.sure + more))
-                for text, more in choices.items()
-                if more is not None
-            ),
+            f"{names} may describe the samples. Name the species with {flag('columns')}.", *ways
         )
     draft.leave_out(found.totals, "totals")
     return draft.leave_out(found.others, "about the samples")

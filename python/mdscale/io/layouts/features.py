@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mdscale.data.features.metrics import AMOUNTS
 from mdscale.errors import InputError, counted, name_list
 from mdscale.io.building.arrays import arranged, axis, summed
 from mdscale.io.building.numbers import check_scale, read_values
 from mdscale.io.building.people import People, Reading, categories
 from mdscale.io.cells import is_brief
 from mdscale.io.column import Column
-from mdscale.io.options import COUNT_METRICS, ReadOptions, flag
+from mdscale.io.options import ReadOptions, flag
 from mdscale.io.plan import CATEGORY, LEFT_OUT, VALUE, Field, Plan
 from mdscale.io.planning.answers import Kind
 from mdscale.io.planning.batteries import batteries
@@ -106,7 +107,7 @@ def _give_features(
         or options.columns
         or 2 * len(worded) > len(columns)
     )
-    scales = [b for b in batteries(worded, options) if are_coded and not b.is_nominal]
+    scales = [b for b in batteries(worded, options) if not b.is_nominal] if are_coded else []
     codings = {c: own for battery in scales for c, own in battery.codings(draft.notes).items()}
     nominal = set(worded) - codings.keys()
     # Several species may be known only by their genus, and a site's name may stand at both ends.
@@ -163,7 +164,7 @@ def build(table: Table, plan: Plan, options: ReadOptions) -> Reading:
         raise InputError(f"Several columns are named {name!r}. Rename all but one.")
     notes, rows = plan.described(), People(table, plan, options, "object")
     values = read_values(table, plan, notes)
-    needs_counts = options.metric in COUNT_METRICS
+    needs_counts = options.metric in AMOUNTS
     if not (needs_counts or plan.layout == "community"):
         check_scale(table, plan, values, shared=False)
     header = [own.at.get("feature") for own in plan.having(VALUE)]

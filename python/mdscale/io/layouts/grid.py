@@ -8,7 +8,14 @@ import pandas as pd
 
 from mdscale.data.respondents.brand_grid import BrandGrid
 from mdscale.errors import InputError, name_list
-from mdscale.io.building.arrays import are_keys, arranged, axis, check_spellings, listed
+from mdscale.io.building.arrays import (
+    are_keys,
+    arranged,
+    axis,
+    check_spellings,
+    listed,
+    n_combinations,
+)
 from mdscale.io.building.numbers import check_scale, read_values
 from mdscale.io.building.people import People, Reading
 from mdscale.io.cells import key, parts_of, words
@@ -100,12 +107,8 @@ def _claim_experiment(draft: Draft, who: Column | None, values: list[Column]) ->
 
 def _is_compared(column: Column, who: Column) -> bool:
     """Whether nearly every respondent has nearly every value of a column."""
-    met = np.unique(
-        who.levels.codes.astype(np.intp) * len(column.levels.texts) + column.levels.codes
-    )
-    return are_keys([who, column]) or len(met) > 0.95 * len(who.levels.texts) * len(
-        column.levels.texts
-    )
+    n_possible = len(who.levels.texts) * len(column.levels.texts)
+    return are_keys([who, column]) or n_combinations([who, column]) > 0.95 * n_possible
 
 
 def _claim_lists(draft: Draft) -> Claim | None:
@@ -205,12 +208,9 @@ def _attributes(
     factors = [column for column in columns[:12] if is_balanced(column, brands)]
     # The design's columns stand first, and change only now and then.
     last = max(key.position for key in (who, brands) if key)
-    first = [c for c in columns if c.position < last and 4 * last < 3 * len(draft.table.columns)]
-    factors += [
-        c
-        for c in first
-        if 5 * np.count_nonzero(np.diff(c.levels.codes)) < len(c.cells) and len(c.sample) > 2
-    ]
+    if 4 * last < 3 * len(draft.table.columns):
+        first = (c for c in columns if c.position < last and len(c.sample) > 2)
+        factors += [column for column in first if 5 * column.levels.n_changes < len(column.cells)]
     # What every respondent says alike of each brand is a fact, such as its code or its price.
     is_repeated = draft.table.n_rows >= 8 * len(brands.levels.texts)
     facts = [

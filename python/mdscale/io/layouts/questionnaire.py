@@ -52,7 +52,7 @@ def _level(draft: Draft, best: Battery) -> int:
     size, n_columns = len(best.members), sum(len(b.members) for b in draft.batteries)
     if best.kind in (Kind.MEASURES, Kind.TEXT):
         # Sliders stop at one end: 100, or another that most of a long battery share.
-        tops = Counter(max(own.numbers.values(), default=0) for own in best.members)
+        tops = best.tops
         is_slider = tops[100] > 3 or 2 * max(tops.values()) > max(size, 12)
         return DOUBT if is_slider and best.ends[0] >= 0 else POSSIBLE
     first = best.columns[0]

@@ -13,11 +13,12 @@ from mdscale.data.dissimilarities.pair_values import Conversion
 from mdscale.data.features.feature_space import FeatureSpace
 from mdscale.data.features.features import Features
 from mdscale.data.features.labelled_rows import LabelledRows, read_table
+from mdscale.data.features.metrics import AMOUNTS
 from mdscale.data.names import locate
 from mdscale.data.new_objects import converted, new_conversion
 from mdscale.errors import InputError, name_list
 from mdscale.fitted.record import Fitted, FittedMap, Placer, needed, record_of_fit
-from mdscale.io.options import COUNT_METRICS, DEFAULT_METRIC, ROW_LAYOUTS, ReadOptions, flag
+from mdscale.io.options import DEFAULT_METRIC, ROW_LAYOUTS, ReadOptions, flag
 from mdscale.io.plan import CATEGORY, VALUE, Field, Plan
 from mdscale.io.reader import Reader
 from mdscale.io.refusal import Refusal, Way
@@ -38,7 +39,7 @@ def place_file(model: Fitted, source: Any, options: ReadOptions) -> pd.DataFrame
     rows = _read_objects(placer, fitted, source, options)
     placed = _placed(placer.place(rows, **_said(fitted)), [rows])
     # With no counts, a sample is equally far from all others.
-    are_counts = isinstance(fitted, Features) and fitted.space.metric in COUNT_METRICS
+    are_counts = isinstance(fitted, Features) and fitted.space.metric in AMOUNTS
     if are_counts and (empty := ~rows.any(axis=1).to_numpy()).any():
         placed.loc[empty] = np.nan
         note = f"Samples with no counts have no place: {name_list(rows.index[empty])}."

@@ -36,7 +36,7 @@ def batteries(
         size = sum(min(1, 4 * own.news(battery.kind == Kind.TICKS)) for own in battery.members)
         # Free text is no scale, nor are times and prices. Sliders stop at one end.
         if battery.kind == Kind.MEASURES and battery.columns[0] not in rows:
-            tops = Counter(max(own.numbers.values()) for own in battery.members)
+            tops = battery.tops
             is_slider = 2 * max(tops.values()) > max(tops.total(), 2)
             size *= 1 if is_slider else 0.4 if max(tops) <= 100 else 0.1
         # A yes or no says less than a rating, and may be one choice of a single question.

@@ -1,6 +1,7 @@
 """A battery, and the number that each of its answers stands for."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -41,6 +42,11 @@ class Battery:
     def ends(self) -> tuple[float, float]:
         ends = [n - own.shift for own in self.members for n in own.ends or own.numbers.values()]
         return min(ends), max(ends)
+
+    @property
+    def tops(self) -> Counter[float]:
+        """How many columns have each greatest number."""
+        return Counter(max(own.numbers.values(), default=0) for own in self.members)
 
     @property
     def shown(self) -> list[Column]:

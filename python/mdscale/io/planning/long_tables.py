@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
 import pyarrow as pa
 
 from mdscale.errors import name_list
-from mdscale.io.building.arrays import are_keys
+from mdscale.io.building.arrays import are_keys, n_combinations
 from mdscale.io.cells import is_blank
 from mdscale.io.column import Column
 from mdscale.io.plan import VALUE, Plan
@@ -130,15 +129,11 @@ def _samples(
     """The columns that may name the samples, likeliest first, and each way of grouping once."""
     keys = [c for c in keys if c is not kind and not is_per_person(c, kind)]
     # A sample's rows lie together.
-    together = [c for c in keys if np.count_nonzero(np.diff(c.levels.codes)) < len(c.cells) / 2]
+    together = [c for c in keys if c.levels.n_changes < len(c.cells) / 2]
     likely = sorted(keys, key=lambda c: (c not in together, c not in ids, c.is_numeric))
     # Plot 1 may be at every site, so the columns before the species may name a sample together.
     before = [c for c in free[: free.index(kind)] if len(c.sample) > 1 and not c.is_distinct]
     before = [c for c in before if c.is_whole and not is_per_person(c, kind)]
-    is_joint = 1 < len(before) < 8 and _n_combinations(before) < len(kind.cells) / 2
+    is_joint = 1 < len(before) < 8 and n_combinations(before) < len(kind.cells) / 2
     found = {c.levels.codes.tobytes(): [c] for c in likely[::-1]}
     return [before] * is_joint + [[c] for c in likely if [c] in found.values()]
-
-
-def _n_combinations(columns: Sequence[Column]) -> int:
-    return len(set(zip(*(column.levels.codes.tolist() for column in columns), strict=True)))

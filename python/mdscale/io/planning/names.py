@@ -37,7 +37,9 @@ def with_questions(columns: Sequence[Column]) -> list[Column]:
 
 def _with_shared_labels(columns: list[Column]) -> list[Column]:
     """Value labels hold for a question's other rows, and for an unfinished column amid them."""
-    rows = questions(columns)[0] if any(column.value_labels for column in columns) else {}
+    if not any(column.value_labels for column in columns):
+        return columns
+    rows = questions(columns)[0]
     labels = {stem: column.value_labels for column, stem in rows.items() if column.value_labels}
     for i, column in enumerate(columns):
         before, after = (columns[at % len(columns)].value_labels for at in (i - 1, i + 1))
