@@ -120,8 +120,11 @@ class Column:
                 counts[text] += count
         return counts
 
-    def answers(self, most: int) -> Counter[str]:
-        """A sample from all over the column that lacks no text, unless there are over ``most``."""
+    def answers(self, most: int, needs_ends: bool) -> Counter[str]:
+        """A sample from all over the column, with each of its words if it has at ``most`` so many.
+
+        Of numbers, the least and greatest are sure to be in it only if it ``needs_ends``.
+        """
         size = len(self.cells)
         if size <= _SAMPLE:
             return self.sample
@@ -134,7 +137,9 @@ class Column:
         counts = self._counted(found)
         share = min(1, _SAMPLE / (counts.total() or 1))
         # Numbers between those seen are on the scale, and the ends are quicker to find.
-        has_all = not is_long or (self.is_typed and pc.min_max(self.cells).equals(pc.min_max(some)))
+        has_all = not is_long or (
+            self.is_typed and (not needs_ends or pc.min_max(self.cells).equals(pc.min_max(some)))
+        )
         rare = () if has_all else self._counted(self.cells.unique().value_counts())
         return Counter({text: max(1, round(counts[text] * share)) for text in (*counts, *rare)})
 

@@ -29,9 +29,9 @@ class Answers:
     ``points`` counts the answers between the ``ends``. Its battery may ``shift`` the codes down.
     """
 
-    def __init__(self, column: Column, options: ReadOptions) -> None:
+    def __init__(self, column: Column, options: ReadOptions, needs_ends: bool) -> None:
         self.column, self.keeps_codes, labels = column, options.keep_codes, column.value_labels
-        sample = column.answers(3 * _MOST_ANSWERS)
+        sample = column.answers(3 * _MOST_ANSWERS, needs_ends or bool(labels))
         cells = [*labels, *sample]
         is_told = options.answers or options.missing
         spelt = {c: {key(c).removesuffix(".0"), key(labels.get(c, c))} for c in cells if is_told}

@@ -22,7 +22,8 @@ def batteries(
 ) -> list[Battery]:
     """All the columns by scale, the largest set first. Taken ``as_one``, they are one question."""
     rows, runs = ({}, dict.fromkeys(columns, "all")) if as_one else questions(columns)
-    answers = [Answers(column, options) for column in columns]
+    # One question's columns are not parted by their ends, and their strays are found when built.
+    answers = [Answers(column, options, not as_one) for column in columns]
     found = list(_ticks(answers, runs if as_one else runs | _choices(answers, rows)))
     ticked = {own for battery in found for own in battery.members}
     rest = [own for own in answers if own not in ticked]
